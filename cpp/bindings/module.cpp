@@ -1,0 +1,6 @@
+#include "bindings.hpp"
+
+PYBIND11_MODULE(_core, module) {
+  using namespace dynaclust::bindings;
+  bind_runtime(module);
+}

@@ -1,0 +1,68 @@
+"""Threads, progress and the build report."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from numbers import Integral
+from typing import Any
+
+from dynaclust import _core
+
+
+@cache
+def _usable_cores() -> int:
+    from joblib import cpu_count  # It knows about cgroups, which OpenMP does not.
+
+    return int(cpu_count())
+
+
+def thread_count(n_jobs: int | None) -> int:
+    """None and -1 mean every usable core, -2 all but one, and so on."""
+    if n_jobs is not None and (not isinstance(n_jobs, Integral) or n_jobs == 0):
+        raise ValueError(f"n_jobs must be None or a non-zero integer, not {n_jobs!r}")
+    wanted = -1 if n_jobs is None else int(n_jobs)
+    return wanted if wanted > 0 else max(1, _usable_cores() + 1 + wanted)
+
+
+class Job:
+    """One piece of work: the core's runner, and the progress bar if there is one."""
+
+    def __init__(self, n_jobs: int | None = None, bar: Any = None) -> None:
+        self._bar = bar
+        tick = None if bar is None else lambda: bar.update(0)
+        self.runner = _core.Runner(thread_count(n_jobs), tick)
+
+    def stage(self, name: str, steps: int | None = None) -> None:
+        """Begin a named stage, of a known number of steps or not."""
+        if self._bar is not None:
+            self._bar.set_description_str(name, refresh=False)
+            self._bar.bar_format = None if steps else _UNCOUNTED
+            self._bar.total, self._bar.n = steps, 0
+
+    def advance(self, steps: int = 1) -> None:
+        if self._bar is not None:
+            self._bar.update(steps)
+
+
+_UNCOUNTED = "{desc} [{elapsed}]"
+
+
+@contextmanager
+def running(n_jobs: int | None = None, verbose: bool = False) -> Iterator[Job]:
+    """A job that, if verbose, draws a bar on a terminal once it has run for half a second."""
+    if not verbose:
+        yield Job(n_jobs)
+        return
+    from tqdm import tqdm
+
+    with tqdm(bar_format=_UNCOUNTED, delay=0.5, miniters=0, leave=False, disable=None) as bar:
+        yield Job(n_jobs, None if bar.disable else bar)
+
+
+def build_info() -> dict[str, str | int | bool]:
+    """The compiler, the instruction set in use and the threads that a fit would get."""
+    return {
+        "compiler": _core.compiler,
+        "openmp": _core.openmp,
+        "threads": Job().runner.threads,
+    }
