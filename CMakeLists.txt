@@ -22,11 +22,30 @@ if(DYNACLUST_WERROR)
 endif()
 
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS cpp/src/*.cpp)
+file(GLOB kernel_sources CONFIGURE_DEPENDS cpp/src/simd/kernels/*.cpp)
+list(REMOVE_ITEM core_sources ${kernel_sources})
 add_library(dynaclust STATIC ${core_sources})
 target_compile_features(dynaclust PUBLIC cxx_std_17)
 target_include_directories(dynaclust
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/cpp/include> $<INSTALL_INTERFACE:include>
   PRIVATE cpp/src)
+
+# The vector kernels are compiled once for each instruction set; see cpp/src/simd/dispatch.hpp.
+function(add_kernels isa)
+  add_library(kernels_${isa} OBJECT ${kernel_sources})
+  target_include_directories(kernels_${isa} PRIVATE cpp/include cpp/src)
+  target_compile_definitions(kernels_${isa} PRIVATE DYNACLUST_KERNEL_ISA=${isa})
+  target_compile_options(kernels_${isa} PRIVATE ${ARGN})
+  target_sources(dynaclust PRIVATE $<TARGET_OBJECTS:kernels_${isa}>)
+endfunction()
+add_kernels(baseline)
+include(CheckCXXSymbolExists)
+check_cxx_symbol_exists(__x86_64__ "" DYNACLUST_TARGETS_X86)
+if(DYNACLUST_TARGETS_X86)
+  add_kernels(avx2 -mavx2)
+  add_kernels(avx512 -mavx512f -mavx512bw -mavx512dq -mavx512vl)
+  target_compile_definitions(dynaclust PRIVATE DYNACLUST_X86_KERNELS)
+endif()
 
 if(DYNACLUST_OPENMP)
   find_package(OpenMP COMPONENTS CXX)

@@ -39,5 +39,6 @@ auto without_gil(const Work& work) {
 }
 
 void bind_runtime(py::module_& module);
+void bind_field(py::module_& module);
 
 }  // namespace dynaclust::bindings

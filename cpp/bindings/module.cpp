@@ -3,4 +3,5 @@
 PYBIND11_MODULE(_core, module) {
   using namespace dynaclust::bindings;
   bind_runtime(module);
+  bind_field(module);
 }

@@ -1,6 +1,7 @@
 #include <memory>
 
 #include "bindings.hpp"
+#include "dynaclust/isa.hpp"
 
 namespace dynaclust::bindings {
 
@@ -17,6 +18,13 @@ void bind_runtime(py::module_& module) {
       .def_property_readonly("threads", &Runner::threads);
   module.attr("compiler") = __VERSION__;
   module.attr("openmp") = built_with_openmp();
+  module.def("active_isa", [] { return isa_name(active_isa()); });
+  module.def("use_isa", &use_isa, py::arg("name"));
+  module.def("supported_isas", [] {
+    std::vector<std::string> names;
+    for (const Isa isa : supported_isas()) names.emplace_back(isa_name(isa));
+    return names;
+  });
 }
 
 }  // namespace dynaclust::bindings

@@ -63,6 +63,7 @@ def build_info() -> dict[str, str | int | bool]:
     """The compiler, the instruction set in use and the threads that a fit would get."""
     return {
         "compiler": _core.compiler,
+        "instruction_set": _core.active_isa(),
         "openmp": _core.openmp,
         "threads": Job().runner.threads,
     }

@@ -1,7 +1,13 @@
 from collections.abc import Callable
 
+from dynaclust._core import field as field
+
 compiler: str
 openmp: bool
+
+def active_isa() -> str: ...
+def supported_isas() -> list[str]: ...
+def use_isa(name: str) -> None: ...
 
 class Runner:
     def __init__(self, threads: int = 0, tick: Callable[[], object] | None = None) -> None: ...
