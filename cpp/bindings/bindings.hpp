@@ -38,6 +38,7 @@ auto without_gil(const Work& work) {
   return work();
 }
 
+void bind_graph(py::module_& parent);
 void bind_runtime(py::module_& module);
 void bind_field(py::module_& module);
 

@@ -3,5 +3,6 @@
 PYBIND11_MODULE(_core, module) {
   using namespace dynaclust::bindings;
   bind_runtime(module);
+  bind_graph(module);
   bind_field(module);
 }

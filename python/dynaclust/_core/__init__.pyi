@@ -1,6 +1,7 @@
 from collections.abc import Callable
 
 from dynaclust._core import field as field
+from dynaclust._core import graph as graph
 
 compiler: str
 openmp: bool

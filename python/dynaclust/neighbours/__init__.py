@@ -1,0 +1,44 @@
+"""From rows or distances to weighted sites and their nearest neighbours."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from dynaclust.arrays import Floats
+from dynaclust.metrics import Metric
+from dynaclust.neighbours.lists import Neighbours
+from dynaclust.neighbours.points import PointIndex, index_points
+from dynaclust.neighbours.precomputed import DistanceIndex, index_distances
+from dynaclust.neighbours.sites import Sites
+from dynaclust.runtime import Job
+
+__all__ = ["Index", "Neighbourhood", "Neighbours", "Sites", "find_neighbours"]
+
+Index = PointIndex | DistanceIndex
+
+
+@dataclass(frozen=True)
+class Neighbourhood:
+    sites: Sites
+    neighbours: Neighbours  # Of each site, itself left out.
+    index: Index  # All that `index.query(new_rows, count, job)` needs.
+
+
+def find_neighbours(
+    data: Any,
+    count: int,
+    job: Job,
+    *,
+    metric: str = "euclidean",
+    metric_params: Mapping[str, Any] | None = None,
+    weights: Floats | None = None,
+    seed: int = 0,
+) -> Neighbourhood:
+    """Fold duplicate rows into sites, and list the `count` nearest other sites of each.
+
+    The result depends neither on the order of the rows nor on the number of threads.
+    """
+    chosen = Metric.named(metric, metric_params)
+    if chosen.name == "precomputed":
+        return Neighbourhood(*index_distances(data, weights, count, job))
+    return Neighbourhood(*index_points(data, weights, count, job, chosen, seed))

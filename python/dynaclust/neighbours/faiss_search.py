@@ -1,0 +1,166 @@
+"""Searches in many dimensions, by faiss."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import faiss
+import numpy as np
+
+from dynaclust.arrays import Floats, Integers
+from dynaclust.neighbours.lists import Neighbours, chunks, run_tasks
+from dynaclust.neighbours.search import (
+    PAIR_OVERHEAD,
+    TASK_WORK,
+    Search,
+    TreeSearch,
+    power_of_two_unit,
+    sample_of,
+)
+from dynaclust.runtime import Job
+
+_METRICS = {1.0: faiss.METRIC_L1, 2.0: faiss.METRIC_L2, np.inf: faiss.METRIC_Linf}
+_SPARE = 4  # Candidates beyond those wanted, since single precision may misorder the last few.
+_PROBES = 12
+_TRAINING_ROUNDS = 4
+_TRAINING_ROWS = 24  # For each cell.
+
+
+@contextmanager
+def _one_thread() -> Iterator[None]:
+    before = faiss.omp_get_max_threads()
+    faiss.omp_set_num_threads(1)
+    try:
+        yield
+    finally:
+        faiss.omp_set_num_threads(before)
+
+
+class _SingleSearch(Search):
+    """faiss works in single precision, so rows are centred and scaled first."""
+
+    # The least distance that it resolves, as a share of the distance from the centre.
+    resolution: float
+
+    def __init__(self, points: Floats, power: float) -> None:
+        super().__init__(points, power)
+        self.centre = np.median(sample_of(points), axis=0).astype(points.dtype)
+        self.unit = power_of_two_unit(points)
+        self.metric = _METRICS.get(power, faiss.METRIC_Lp)
+        self.precise = TreeSearch(points, power)
+        self.index: Any = None
+
+    def single(self, rows: Floats) -> Floats:
+        scaled = (rows - self.centre) / self.unit
+        return np.clip(scaled, -1e12, 1e12, out=scaled).astype(np.float32)
+
+    def candidates(self, queries: Floats, single: Floats, count: int) -> Neighbours:
+        raise NotImplementedError
+
+    def find(self, queries: Floats, count: int) -> Neighbours:
+        single = self.single(queries)
+        with _one_thread():
+            found = self.candidates(queries, single, count)
+        # Tight groups far from the rest are beyond single precision.
+        reach = found.distances[:, -1] / self.unit
+        blurred = np.flatnonzero(reach < self.resolution * np.linalg.norm(single, axis=1))
+        if len(blurred) and count > 1:
+            found.put(blurred, self.precise.find(queries[blurred], count))
+        return found
+
+
+class FlatSearch(_SingleSearch):
+    """Every pair; the best are measured again in double precision."""
+
+    resolution = 5e-3
+
+    def prepare(self, job: Job) -> Integers:
+        if self.index is None:
+            index = faiss.IndexFlat(self.points.shape[1], self.metric)
+            index.metric_arg = self.power
+            index.add(self.single(self.points))
+            self.index = index
+        return super().prepare(job)
+
+    def chunk_size(self) -> float:
+        rows, columns = self.points.shape
+        pair_work = PAIR_OVERHEAD + columns * (1 if self.power == 2 else 5)
+        return float(min(TASK_WORK / (rows * pair_work), 2**17 / columns))
+
+    def candidates(self, queries: Floats, single: Floats, count: int) -> Neighbours:
+        _, indices = self.index.search(single, min(count + _SPARE, len(self.points)))
+        gaps = np.subtract(self.points[indices], queries[:, None], dtype=np.float64)
+        gaps /= self.unit
+        with np.errstate(over="ignore"):
+            distances = np.linalg.norm(gaps, self.power, axis=2) * self.unit
+        return Neighbours(indices, np.where(indices < 0, np.inf, distances)).sorted(count)
+
+
+class CellSearch(_SingleSearch):
+    """An inverted file: k-means cells, of which each query reads the nearest few."""
+
+    resolution = 1e-3
+
+    def __init__(self, points: Floats, power: float, seed: int) -> None:
+        super().__init__(points, power)
+        self.seed = seed
+        self.cells = int(2 * np.sqrt(len(points)))
+
+    def prepare(self, job: Job) -> Integers:
+        if self.index is None:
+            self.build(job)
+        return self.order
+
+    def build(self, job: Job) -> None:
+        rows, columns = self.points.shape
+        self.centroids = self.train(job)
+        cell_of = self.assign(self.points, self.centroids, job)
+        quantizer = faiss.IndexFlatL2(columns)
+        quantizer.add(self.centroids)
+        index = faiss.IndexIVFFlat(quantizer, columns, self.cells, self.metric)
+        index.metric_arg, index.nprobe = self.power, min(_PROBES, self.cells)
+        for block in chunks(rows, 2**20 / columns):
+            single = self.single(self.points[block])
+            with _one_thread():
+                index.add_core(
+                    len(single), faiss.swig_ptr(single), None, faiss.swig_ptr(cell_of[block])
+                )
+        self.order: Integers = np.argsort(cell_of, kind="stable")
+        self.index = index
+
+    def train(self, job: Job) -> Floats:
+        """A few rounds of k-means on a sample, in pieces that Ctrl-C can stop."""
+        from scipy.sparse import csr_array
+
+        size = min(len(self.points), _TRAINING_ROWS * self.cells)
+        chosen = np.random.default_rng(self.seed).choice(len(self.points), size, replace=False)
+        sample = self.points[chosen]
+        single = self.single(sample)
+        centroids = single[: self.cells].copy()
+        for _ in range(_TRAINING_ROUNDS):
+            cell_of = self.assign(sample, centroids, job)
+            members = csr_array(
+                (np.ones(size, np.float32), (cell_of, np.arange(size))), (self.cells, size)
+            )
+            sizes = members.sum(axis=1)[:, None]
+            np.divide(members @ single, sizes, out=centroids, where=sizes > 0)
+        return centroids
+
+    def assign(self, rows: Floats, centroids: Floats, job: Job) -> Integers:
+        cell_of = np.empty(len(rows), dtype=np.int64)
+
+        def nearest_cell(block: slice) -> None:
+            with _one_thread():
+                cell_of[block] = faiss.knn(self.single(rows[block]), centroids, 1)[1][:, 0]
+
+        run_tasks("indexing", nearest_cell, chunks(len(rows), TASK_WORK / centroids.size / 4), job)
+        return cell_of
+
+    def chunk_size(self) -> float:
+        rows, columns = self.points.shape
+        return float(TASK_WORK / (_PROBES * rows / self.cells * (PAIR_OVERHEAD + 3 * columns)))
+
+    def candidates(self, queries: Floats, single: Floats, count: int) -> Neighbours:
+        powers, indices = self.index.search(single, count)
+        distances = powers if self.power == np.inf else powers ** (1 / self.power)
+        return Neighbours(indices, np.where(indices < 0, np.inf, distances * self.unit))

@@ -1,0 +1,100 @@
+"""Sites and neighbours from rows of coordinates."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from dynaclust.arrays import Floats, Integers
+from dynaclust.metrics import Metric, Table, as_table, is_sparse
+from dynaclust.neighbours.lists import Neighbours
+from dynaclust.neighbours.search import Search, choose_search
+from dynaclust.neighbours.sites import Sites, rank_rows, representatives
+from dynaclust.runtime import Job
+
+
+@dataclass(frozen=True)
+class SparseRows:
+    offsets: Integers
+    columns: Integers
+    values: Floats
+    width: int
+
+    def table(self) -> Table:
+        from scipy.sparse import csr_array
+
+        shape = len(self.offsets) - 1, self.width
+        table = csr_array((self.values, self.columns, self.offsets), shape=shape)
+        table.check_format()
+        return table
+
+
+@dataclass(frozen=True)
+class PointIndex:
+    metric: Metric
+    stored: Floats | SparseRows  # The mapped sites.
+    columns: int
+    seed: int
+
+    @cached_property
+    def points(self) -> Table:
+        return self.stored.table() if isinstance(self.stored, SparseRows) else self.stored
+
+    @cached_property
+    def search(self) -> Search:
+        return choose_search(self.points, self.metric.power, self.seed)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in self.__dataclass_fields__}
+
+    def query(self, data: Any, count: int, job: Job) -> Neighbours:
+        """The nearest sites of new rows. A row with no place has none."""
+        table = as_table(data)
+        if table.shape[1] != self.columns:
+            raise ValueError(f"the model has {self.columns} columns, not {table.shape[1]}")
+        usable = self.metric.usable(table)
+        found = Neighbours.none(len(usable), count)
+        if usable.any() and self.points.shape[0]:
+            table = _like(table if usable.all() else table[usable], self.points)
+            queries = self.metric.whiten(self.metric.project(table))
+            count = min(count, self.points.shape[0])
+            found.put(np.flatnonzero(usable), self.search.nearest(queries, count, job))
+        return found
+
+
+def _like(table: Table, points: Table) -> Table:
+    if is_sparse(table) == is_sparse(points):
+        return table
+    return table.toarray() if is_sparse(table) else type(points)(table)
+
+
+def _is_cheap_dense(table: Table) -> bool:
+    """Dense rows have the quicker searches, and are worth a few times the memory."""
+    rows, columns = table.shape
+    return bool(rows * columns <= max(8 * table.nnz, 64 * rows, 2**20))
+
+
+def index_points(
+    data: Any, weights: Floats | None, count: int, job: Job, metric: Metric, seed: int
+) -> tuple[Sites, Neighbours, PointIndex]:
+    job.stage("duplicates")
+    table = as_table(data)
+    if is_sparse(table) and _is_cheap_dense(table):
+        table = table.toarray()
+    kept = metric.usable(table)
+    if weights is not None:
+        kept &= weights > 0
+    if not kept.any():
+        index = PointIndex(metric, np.empty((0, table.shape[1])), table.shape[1], seed)
+        return Sites(np.full(len(kept), -1, np.int32), np.empty(0)), Neighbours.none(0, 0), index
+    points = metric.project(table if kept.all() else table[kept])
+    ranks = rank_rows(points, job)
+    sites = Sites.from_ranks(ranks, kept, weights)
+    points = points[representatives(ranks)]
+    metric = metric.fitted(points, sites.weights)
+    points = metric.whiten(points)
+    if is_sparse(points):
+        points = SparseRows(points.indptr, points.indices, points.data, points.shape[1])
+    index = PointIndex(metric, points, table.shape[1], seed)
+    return sites, index.search.among_sites(min(count, len(sites.weights) - 1), job), index
