@@ -5,4 +5,5 @@ PYBIND11_MODULE(_core, module) {
   bind_runtime(module);
   bind_graph(module);
   bind_field(module);
+  bind_hierarchy(module);
 }

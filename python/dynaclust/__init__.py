@@ -4,10 +4,14 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from dynaclust.estimators.field import FieldClustering as FieldClustering
+    from dynaclust.hierarchy import Hierarchy as Hierarchy
     from dynaclust.runtime import build_info as build_info
 
 # Names load on first use: scikit-learn alone takes longer to import than most fits take to run.
 _HOMES = {
+    "FieldClustering": "estimators.field",
+    "Hierarchy": "hierarchy",
     "build_info": "runtime",
 }
 

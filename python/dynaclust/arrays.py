@@ -19,4 +19,4 @@ def number_by_size(groups: Integers, weights: Floats | None = None) -> Integers:
     order = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
     numbers = np.full(len(sizes) + 1, NOISE, dtype=np.int32)
     numbers[order + 1] = np.arange(len(order))
-    return numbers[shifted]
+    return numbers.take(shifted)

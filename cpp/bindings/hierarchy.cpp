@@ -1,0 +1,36 @@
+#include "bindings.hpp"
+#include "dynaclust/errors.hpp"
+#include "dynaclust/hierarchy/linkage.hpp"
+
+namespace dynaclust::bindings {
+namespace {
+
+// With no times given, they are all zero.
+std::vector<Join> to_joins(const Array<std::int32_t>& pairs, Span<const float> times = {}) {
+  require(pairs.ndim() == 2 && pairs.shape(1) == 2, "joins must be pairs of basins");
+  std::vector<Join> joins(pairs.shape(0));
+  for (std::size_t i = 0; i < joins.size(); ++i) {
+    joins[i] = {pairs.data()[2 * i], pairs.data()[2 * i + 1], i < times.size() ? times[i] : 0, 0};
+  }
+  return joins;
+}
+
+}  // namespace
+
+void bind_hierarchy(py::module_& module) {
+  py::module_ hierarchy = module.def_submodule("hierarchy");
+  hierarchy.def("grow_from_seeds", [](std::int32_t basin_count, const Array<std::int32_t>& pairs,
+                                      const Array<std::int32_t>& seeds) {
+    return to_array(grow_from_seeds(basin_count, to_joins(pairs), view(seeds)));
+  });
+  hierarchy.def(
+      "linkage", [](const Array<std::int32_t>& basin_of_row, const Array<float>& births,
+                    const Array<std::int32_t>& pairs, const Array<float>& times, float end_time) {
+        const std::vector<Join> joins = to_joins(pairs, view(times));
+        auto merges =
+            without_gil([&] { return linkage(view(basin_of_row), view(births), joins, end_time); });
+        return to_array(std::move(merges)).reshape({-1, 4});
+      });
+}
+
+}  // namespace dynaclust::bindings

@@ -1,0 +1,6 @@
+from dynaclust.arrays import Floats, Integers
+
+def grow_from_seeds(basin_count: int, joins: Integers, seeds: Integers, /) -> Integers: ...
+def linkage(
+    basin_of_row: Integers, births: Floats, joins: Integers, times: Floats, end_time: float, /
+) -> Floats: ...

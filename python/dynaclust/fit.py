@@ -1,0 +1,13 @@
+"""From rows to a fitted field, on the medium that suits them. Free of scikit-learn."""
+
+from typing import Any
+
+from dynaclust.arrays import Floats
+from dynaclust.model import FieldModel
+from dynaclust.options import FieldOptions
+from dynaclust.runtime import Job
+
+
+def fit_field(points: Any, weights: Floats | None, options: FieldOptions, job: Job) -> FieldModel:
+    """Rows that are not finite come out as noise, and rows of zero weight shape nothing."""
+    raise NotImplementedError
