@@ -21,6 +21,12 @@ constexpr std::size_t kCacheLine = 64;
 
 std::size_t round_up(std::size_t size, std::size_t step) { return (size + step - 1) / step * step; }
 
+std::int16_t* resize_aligned(std::vector<std::int16_t>& storage, std::size_t size) {
+  storage.resize(size + kCacheLine);
+  const auto address = reinterpret_cast<std::uintptr_t>(storage.data());
+  return storage.data() + -address % kCacheLine / sizeof(std::int16_t);
+}
+
 // Calls visit(index, copies) for each weight of an octant, which stands for its mirror images too.
 template <typename Visit>
 void for_each_weight(const std::array<std::size_t, 3>& radii, const Visit& visit) {
@@ -47,13 +53,14 @@ StampedLateral::StampedLateral(const GridShape& shape, const Kernel& kernel)
             std::min(radius, shape.columns() - 1)};
   window_ = round_up(kTileColumns + 2 * radii_[2], kStampWindow);
   margin_ = (window_ - kTileColumns) / 2;
-  row_stride_ = round_up(shape.columns(), kTileColumns) + 2 * margin_;
+  const std::size_t half = round_up(round_up(shape.columns(), kTileColumns) + 2 * margin_, kStampWindow);
+  second_half_ = half + kTileColumns;
+  // An odd number of cache lines, so that the rows of a stamp spread over the cache's sets.
+  row_stride_ = 2 * half + kStampWindow;
   plane_stride_ = (shape.rows() + 2 * radii_[1]) * row_stride_;
   const std::size_t size = (shape.planes() + 2 * radii_[0]) * plane_stride_;
   require(size <= std::numeric_limits<std::int32_t>::max(), "the grid is too large to stamp");
-  storage_.resize(size + kCacheLine);
-  values_ = storage_.data() +
-            -reinterpret_cast<std::uintptr_t>(storage_.data()) % kCacheLine / sizeof *values_;
+  values_ = resize_aligned(storage_, size);
   lay_out_rows(round_weights(octant_weights(shape, kernel)));
 }
 
@@ -101,7 +108,7 @@ std::vector<std::int16_t> StampedLateral::round_weights(const std::vector<double
 }
 
 void StampedLateral::lay_out_rows(const std::vector<std::int16_t>& weights) {
-  const std::size_t width = radii_[2] + 1, stride = window_ + kTileColumns;
+  const std::size_t width = radii_[2] + 1, stride = window_ + kStampWindow;
   constexpr std::uint32_t kAllZero = std::numeric_limits<std::uint32_t>::max();
   std::vector<std::uint32_t> profile_of(weights.size() / width, kAllZero);
   for (std::size_t line = 0; line < profile_of.size(); ++line) {
@@ -138,9 +145,8 @@ void StampedLateral::apply(const simd::Flips* begin, const simd::Flips* end,
                            std::size_t first_layer, std::size_t end_layer,
                            std::vector<std::int16_t>& scratch) {
   const auto stamp = simd::kernels<simd::FieldKernels>().stamp;
-  scratch.resize(profiles_.size());
-  const simd::StampView view{profiles_.data(), profiles_.size() / (window_ + kTileColumns), window_,
-                             scratch.data()};
+  
+  const simd::StampView view{profiles_.data(), profiles_.size() / (window_ + kStampWindow), window_, resize_aligned(scratch, profiles_.size())};
   const auto layer_stride =
       static_cast<std::uint32_t>(layers_are_planes_ ? plane_stride_ : row_stride_);
   const auto radius = static_cast<std::ptrdiff_t>(radii_[layers_are_planes_ ? 0 : 1]);

@@ -12,6 +12,9 @@
 
 namespace dynaclust {
 
+// It is the sum of two halves, which take the stamps of even and of odd columns of tiles. Each half
+// is shifted so that its windows are whole cache lines, which doubles the speed of stamping.
+//
 // A layer is a step along the outermost axis: a plane of a volume, and otherwise a row.
 class StampedLateral {
  public:
@@ -24,7 +27,8 @@ class StampedLateral {
   // How far the stamp reaches, in planes, rows and columns.
   const std::array<std::size_t, 3>& radii() const { return radii_; }
 
-  std::size_t row_stride() const { return row_stride_; }
+  std::size_t second_half() const { return second_half_; }
+ std::size_t row_stride() const { return row_stride_; }
   std::uint32_t index(std::size_t plane, std::size_t row, std::size_t column) const {
     return static_cast<std::uint32_t>((plane + radii_[0]) * plane_stride_ +
                                       (row + radii_[1]) * row_stride_ + margin_ + column);
@@ -41,7 +45,7 @@ class StampedLateral {
 
   bool layers_are_planes_;
   std::array<std::size_t, 3> radii_;
-  std::size_t margin_, window_, row_stride_, plane_stride_;
+  std::size_t margin_, window_, second_half_, row_stride_, plane_stride_;
   float unit_, lowest_;
   std::vector<std::int16_t> profiles_;
   std::vector<simd::StampRow> rows_;

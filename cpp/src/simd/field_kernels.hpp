@@ -28,15 +28,17 @@ struct Flips {
 
 struct Tile {
   TileRow* rows;
-  std::uint32_t lateral_at;
+  std::uint32_t lateral_at;  // in the first half of the lateral term
+std::uint32_t stamp_at;  // in the half that takes this tile's stamps
   std::uint32_t cell_at;
   std::uint32_t row_count;
 };
 
 // What is the same for all tiles in a step.
 struct TileStep {
-  const std::int16_t* lateral;
-  std::size_t lateral_stride;
+  const std::int16_t* lateral;  // the sum of two halves
+std::size_t second_half;
+ std::size_t lateral_stride;
   float lateral_unit;
   float* ignition_times;
   std::size_t columns;
@@ -52,11 +54,11 @@ struct StampRow {
 };
 
 struct StampView {
-  // Each profile is a window for a flip in the tile's last column, followed by kTileColumns zeros.
+  // Each profile is a window for a flip in the tile's last column, followed by kStampWindow zeros.
   const std::int16_t* profiles;
   std::size_t profile_count;
   std::size_t window;     // a multiple of kStampWindow
-  std::int16_t* scratch;  // as large as the profiles
+  std::int16_t* scratch;  // as large as the profiles, and aligned to a cache line
 };
 
 struct FieldKernels {

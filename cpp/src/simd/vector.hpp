@@ -42,14 +42,16 @@ inline void store(void* to, Vector values) {
 
 inline Floats broadcast(float value) { return value - Floats{}; }
 
-// kLanes 16-bit integers, as floats.
-inline Floats load_widened(const std::int16_t* from) {
+// The sums of kLanes pairs of 16-bit integers, which wrap around, as floats.
+inline Floats load_word_sums(const std::int16_t* first, const std::int16_t* second) {
+  using HalfWords = std::uint16_t __attribute__((vector_size(kVectorBytes / 2)));
+  const HalfWords sums = load<HalfWords>(first) + load<HalfWords>(second);
 #if defined(__AVX512BW__) && defined(__AVX512DQ__)
-  const auto wide = Ints(_mm512_maskz_cvtepi16_epi32(0xffff, load<__m256i>(from)));
+  const auto wide = Ints(_mm512_maskz_cvtepi16_epi32(0xffff, __m256i(sums)));
 #elif defined(__AVX2__)
-  const auto wide = Ints(_mm256_cvtepi16_epi32(load<__m128i>(from)));
+  const auto wide = Ints(_mm256_cvtepi16_epi32(__m128i(sums)));
 #else
-  const Ints wide{from[0], from[1], from[2], from[3]};
+  const Ints wide = (__builtin_convertvector(sums, Ints) ^ 0x8000) - 0x8000;
 #endif
   return __builtin_convertvector(wide, Floats);
 }

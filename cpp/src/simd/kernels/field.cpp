@@ -59,7 +59,7 @@ float euler_step(float* state, const float* lateral, const float* input, std::si
 
 Flips* step_tile(const Tile& tile, const TileStep& step, Flips* flips) {
   const float unit = step.lateral_unit, rate = step.rate;
-  const std::size_t stride = step.lateral_stride, row_count = tile.row_count;
+  const std::size_t stride = step.lateral_stride, row_count = tile.row_count, half = step.second_half;
   const std::int16_t* lateral = step.lateral + tile.lateral_at;
   TileRow* const rows = tile.rows;
   alignas(64) float before[kTileRows][kTileColumns];
@@ -69,8 +69,8 @@ Flips* step_tile(const Tile& tile, const TileStep& step, Flips* flips) {
     std::uint32_t was = 0, is = 0;
     for (std::size_t at = 0; at < kTileColumns; at += kLanes) {
       const Floats state = load(rows[row].state + at);
-      const Floats after =
-          euler(state, unit * load_widened(lateral + at), load(rows[row].drive + at), rate);
+      const Floats sum = unit * load_word_sums(lateral + at, lateral + half + at);
+const Floats after = euler(state, sum, load(rows[row].drive + at), rate);
       store(before[row] + at, state);
       store(rows[row].state + at, after);
       was |= positive_lanes(state) << at;
@@ -83,7 +83,7 @@ Flips* step_tile(const Tile& tile, const TileStep& step, Flips* flips) {
 
   for (; rows_crossed; rows_crossed &= rows_crossed - 1) {
     const std::size_t row = __builtin_ctz(rows_crossed);
-    *flips++ = {static_cast<std::uint32_t>(tile.lateral_at + row * stride), crossed[row],
+    *flips++ = {static_cast<std::uint32_t>(tile.stamp_at + row * stride), crossed[row],
                 firing[row]};
     // A cell that falls has an earlier time already, so it needs no case of its own.
     float* times = step.ignition_times + tile.cell_at + row * step.columns;
@@ -101,31 +101,31 @@ Flips* step_tile(const Tile& tile, const TileStep& step, Flips* flips) {
 void stamp(std::int16_t* lateral, Flips flips, const StampView& stamp, const StampRow* begin,
            const StampRow* end) {
   constexpr std::size_t kWords = sizeof(Words) / sizeof(std::int16_t);
-  const std::size_t window = stamp.window, stride = window + kTileColumns;
-  const auto shifted = [&](std::uint32_t cells) {
-    return stamp.profiles + (kTileColumns - 1 - __builtin_ctz(cells));
-  };
-  const std::int16_t* profiles = shifted(flips.crossed);
-  // Several flips in a row share one pass over the stamp's rows, which outnumber its profiles.
-  if ((flips.crossed & (flips.crossed - 1)) || !(flips.crossed & flips.firing)) {
+  const std::size_t window = stamp.window, stride = window + kStampWindow;
+  const std::size_t size = stamp.profile_count * stride;
+  const std::int16_t* const profiles = stamp.profiles + kTileColumns - 1;
+  for (std::size_t start = 0; start < window; start += kStampWindow) {
+    // The flips of a row share one pass over the stamp's rows, which outnumber its profiles.
     std::int16_t* const sums = stamp.scratch;
-    const std::size_t size = stamp.profile_count * stride;
-    std::uint16_t kept = 0;
-    for (std::uint32_t cells = flips.crossed; cells; cells &= cells - 1, kept = 0xffff) {
-      const std::int16_t* from = shifted(cells);
+    const auto gather = [&](std::uint32_t cells, bool first) {
+      const std::int16_t* from = profiles + start - __builtin_ctz(cells);
       const std::uint16_t sign = (flips.firing & cells & -cells) ? 1 : 0xffff;
       for (std::size_t profile = 0; profile < size; profile += stride) {
-        for (std::size_t at = profile; at < profile + window; at += kWords) {
-          store(sums + at, (load<Words>(sums + at) & kept) + load<Words>(from + at) * sign);
+        for (std::size_t at = profile; at < profile + kStampWindow; at += kWords) {
+          const Words weights = load<Words>(from + at) * sign;
+          store(sums + at, first ? weights : load<Words>(sums + at) + weights);
         }
       }
-    }
-    profiles = sums;
-  }
-  for (std::size_t start = 0; start < window; start += kStampWindow) {
+    };
+    std::uint32_t cells = flips.crossed;
+    gather(cells, true);
+    while (cells &= cells - 1) gather(cells, false);
+
+    std::int16_t* const origin = lateral + flips.at + start;
+#pragma GCC unroll 4
     for (const StampRow* row = begin; row != end; ++row) {
-      std::int16_t* to = lateral + flips.at + start + row->offset;
-      const std::int16_t* from = profiles + start + row->profile_at;
+      std::int16_t* to = origin + row->offset;
+      const std::int16_t* from = sums + row->profile_at;
       for (std::size_t at = 0; at < kStampWindow; at += kWords) {
         store(to + at, load<Words>(to + at) + load<Words>(from + at));
       }
