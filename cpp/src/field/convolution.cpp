@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "dynaclust/errors.hpp"
 #include "field/filter.hpp"
 #include "simd/filter_kernels.hpp"
 
@@ -13,18 +12,11 @@ namespace {
 constexpr std::size_t kBandCells = 16384;
 // In three dimensions a band also blurs the rows around it, so it must be much taller than those.
 constexpr std::size_t kLeastRowsInVolume = 256;
-// Less work than this is over before a second thread has woken.
-constexpr std::size_t kTaskCells = 32768;
 
 }  // namespace
 
-Convolution::Convolution(const GridShape& shape, const Kernel& kernel) : shape_(shape) {
-  kernel.validate();
-  require(kernel.balls.empty() && kernel.constant == 0, "only Gaussian kernels are supported");
-  for (const Gaussian& gaussian : kernel.gaussians) {
-    filters_.push_back(separable_filter(shape, gaussian));
-  }
-}
+Convolution::Convolution(const GridShape& shape, const Kernel& kernel)
+    : shape_(shape), filters_(filters_for(shape, kernel)) {}
 
 Convolution::Convolution(Convolution&&) noexcept = default;
 Convolution::~Convolution() = default;
@@ -71,13 +63,17 @@ void Convolution::apply(Span<const float> source, const Runner& runner, const Si
                          });
 }
 
+void Convolution::apply(Span<const float> source, const Runner& runner, Span<float> result) {
+  shape_.require_cells(result.size(), "the result");
+  apply(source, runner, [&](std::size_t first_cell, Span<const float> values) {
+    std::copy(values.begin(), values.end(), &result[first_cell]);
+  });
+}
+
 std::vector<float> convolve(Span<const float> source, const GridShape& shape, const Kernel& kernel,
                             const Runner& runner) {
   std::vector<float> result(shape.cells());
-  Convolution(shape, kernel)
-      .apply(source, runner, [&](std::size_t first, Span<const float> values) {
-        std::copy(values.begin(), values.end(), result.data() + first);
-      });
+  Convolution(shape, kernel).apply(source, runner, result);
   return result;
 }
 

@@ -10,6 +10,9 @@
 
 namespace dynaclust {
 
+// Less work than this is over before a second thread has woken.
+constexpr std::size_t kTaskCells = 32768;
+
 // Consecutive rows of one plane.
 struct Band {
   std::size_t plane, first_row, end_row;
@@ -30,7 +33,22 @@ class Filter {
   virtual void write(const float* source, Band band, float* out, FilterScratch&) const = 0;
 };
 
-// Exact, at a cost that grows with the radius.
+std::vector<std::unique_ptr<Filter>> filters_for(const GridShape& shape, const Kernel& kernel);
+
+// Both are exact, at a cost that grows with the radius.
 std::unique_ptr<Filter> separable_filter(const GridShape& shape, const Gaussian& gaussian);
+std::unique_ptr<Filter> ball_filter(const GridShape& shape, const Ball& ball);
+
+// Gathers the source onto nodes that lie `spacing` cells apart, convolves there, and interpolates
+// back, both with cubic B-splines.
+std::unique_ptr<Filter> coarse_filter(const GridShape& shape, double spacing,
+                                      const Kernel& coarse_kernel);
+
+// The cells of one row that are inside a ball: those within `reach` columns of its centre.
+struct Chord {
+  std::ptrdiff_t plane, row;
+  std::size_t reach;
+};
+std::vector<Chord> ball_chords(int dimensions, double radius);
 
 }  // namespace dynaclust

@@ -98,8 +98,9 @@ class TiledField {
       for (std::size_t column = 0; column < shape_.columns(); column += kTileColumns, ++index) {
         if (!wanted(index)) continue;
         const std::uint32_t lateral_at = lateral_.index(plane, row, column);
-const auto half = static_cast<std::uint32_t>(column / kTileColumns % 2 * lateral_.second_half());
-const simd::Tile tile{&rows_[index * tile_rows_], lateral_at, lateral_at + half,
+        const auto half =
+            static_cast<std::uint32_t>(column / kTileColumns % 2 * lateral_.second_half());
+        const simd::Tile tile{&rows_[index * tile_rows_], lateral_at, lateral_at + half,
                               static_cast<std::uint32_t>(first_cell + column), rows};
         visit(index, tile, std::min(kTileColumns, shape_.columns() - column));
       }
@@ -180,7 +181,8 @@ const simd::Tile tile{&rows_[index * tile_rows_], lateral_at, lateral_at + half,
 
   void advance(Slab& slab, int step) {
     const auto step_tile = simd::kernels<simd::FieldKernels>().step_tile;
-    const simd::TileStep common{lateral_.values(), lateral_.second_half(),
+    const simd::TileStep common{lateral_.values(),
+                                lateral_.second_half(),
                                 lateral_.row_stride(),
                                 lateral_.unit(),
                                 times_.data(),

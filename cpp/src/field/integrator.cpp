@@ -35,10 +35,9 @@ Integrator::Integrator(const GridShape& shape, const Dynamics& dynamics, std::ve
                                            static_cast<float>(dynamics.steepness));
 }
 
-float Integrator::step(const Runner& runner, double fraction) {
-  require(fraction > 0 && fraction <= 1, "a step's fraction must be in (0, 1], not ", fraction);
+float Integrator::step(const Runner& runner) {
   const auto& kernels = simd::kernels<simd::FieldKernels>();
-  const float rate = dynamics_.rate() * static_cast<float>(fraction);
+  const float rate = dynamics_.rate();
   std::vector<float> changes(runner.threads());
   lateral_.apply(firing_, runner, [&](std::size_t first, Span<const float> lateral) {
     const float change = kernels.euler_step(&state_[first], lateral.data(), &input_[first],

@@ -21,17 +21,17 @@ std::vector<double> Gaussian::axis_weights() const {
 }
 
 void Kernel::validate() const {
-  constexpr double kLongest = 1e15, kFarthestReach = 16;
+  constexpr double kLongest = 1e9;
   for (const Gaussian& gaussian : gaussians) {
     require(gaussian.sigma > 0 && gaussian.sigma < kLongest,
-            "a Gaussian's sigma must be positive and below 1e15 cells, not ", gaussian.sigma);
-    require(gaussian.reach > 0 && gaussian.reach <= kFarthestReach,
-            "a Gaussian's reach must be positive and at most 16, not ", gaussian.reach);
+            "a Gaussian's sigma must be positive and below 1e9 cells, not ", gaussian.sigma);
+    require(gaussian.reach > 0 && gaussian.reach < 100,
+            "a Gaussian's reach must be positive and below 100, not ", gaussian.reach);
     require(std::isfinite(gaussian.mass), "a Gaussian's mass must be finite");
   }
   for (const Ball& ball : balls) {
     require(ball.radius > 0 && ball.radius < kLongest,
-            "a ball's radius must be positive and below 1e15 cells, not ", ball.radius);
+            "a ball's radius must be positive and below 1e9 cells, not ", ball.radius);
     require(std::isfinite(ball.weight), "a ball's weight must be finite");
   }
   require(std::isfinite(constant), "a kernel's constant must be finite");

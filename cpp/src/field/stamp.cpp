@@ -53,7 +53,8 @@ StampedLateral::StampedLateral(const GridShape& shape, const Kernel& kernel)
             std::min(radius, shape.columns() - 1)};
   window_ = round_up(kTileColumns + 2 * radii_[2], kStampWindow);
   margin_ = (window_ - kTileColumns) / 2;
-  const std::size_t half = round_up(round_up(shape.columns(), kTileColumns) + 2 * margin_, kStampWindow);
+  const std::size_t half =
+      round_up(round_up(shape.columns(), kTileColumns) + 2 * margin_, kStampWindow);
   second_half_ = half + kTileColumns;
   // An odd number of cache lines, so that the rows of a stamp spread over the cache's sets.
   row_stride_ = 2 * half + kStampWindow;
@@ -145,8 +146,9 @@ void StampedLateral::apply(const simd::Flips* begin, const simd::Flips* end,
                            std::size_t first_layer, std::size_t end_layer,
                            std::vector<std::int16_t>& scratch) {
   const auto stamp = simd::kernels<simd::FieldKernels>().stamp;
-  
-  const simd::StampView view{profiles_.data(), profiles_.size() / (window_ + kStampWindow), window_, resize_aligned(scratch, profiles_.size())};
+
+  const simd::StampView view{profiles_.data(), profiles_.size() / (window_ + kStampWindow), window_,
+                             resize_aligned(scratch, profiles_.size())};
   const auto layer_stride =
       static_cast<std::uint32_t>(layers_are_planes_ ? plane_stride_ : row_stride_);
   const auto radius = static_cast<std::ptrdiff_t>(radii_[layers_are_planes_ ? 0 : 1]);

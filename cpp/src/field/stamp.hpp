@@ -28,7 +28,7 @@ class StampedLateral {
   const std::array<std::size_t, 3>& radii() const { return radii_; }
 
   std::size_t second_half() const { return second_half_; }
- std::size_t row_stride() const { return row_stride_; }
+  std::size_t row_stride() const { return row_stride_; }
   std::uint32_t index(std::size_t plane, std::size_t row, std::size_t column) const {
     return static_cast<std::uint32_t>((plane + radii_[0]) * plane_stride_ +
                                       (row + radii_[1]) * row_stride_ + margin_ + column);

@@ -29,7 +29,7 @@ struct Flips {
 struct Tile {
   TileRow* rows;
   std::uint32_t lateral_at;  // in the first half of the lateral term
-std::uint32_t stamp_at;  // in the half that takes this tile's stamps
+  std::uint32_t stamp_at;    // in the half that takes this tile's stamps
   std::uint32_t cell_at;
   std::uint32_t row_count;
 };
@@ -37,8 +37,8 @@ std::uint32_t stamp_at;  // in the half that takes this tile's stamps
 // What is the same for all tiles in a step.
 struct TileStep {
   const std::int16_t* lateral;  // the sum of two halves
-std::size_t second_half;
- std::size_t lateral_stride;
+  std::size_t second_half;
+  std::size_t lateral_stride;
   float lateral_unit;
   float* ignition_times;
   std::size_t columns;

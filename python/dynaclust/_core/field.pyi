@@ -1,7 +1,7 @@
 from collections.abc import Sequence
 
 from dynaclust._core import Runner
-from dynaclust.arrays import Floats
+from dynaclust.arrays import Floats, Integers
 
 class Gaussian:
     def __init__(self, sigma: float, mass: float = 1.0, reach: float = 4.0) -> None: ...
@@ -19,6 +19,21 @@ class Dynamics:
         self, kernel: Kernel, h: float, tau: float, time_step: float, steepness: float = 0.0
     ) -> None: ...
 
+class Integrator:
+    def __init__(self, dynamics: Dynamics, input: Floats, initial_state: Floats) -> None: ...
+    def step(self, runner: Runner) -> float: ...
+    def state(self) -> Floats: ...
+
+def bin_points(
+    points: Floats,
+    weights: Floats,
+    shape: Sequence[int],
+    origin: Sequence[float],
+    cell: float,
+    runner: Runner,
+) -> Floats: ...
+def label_regions(state: Floats, runner: Runner) -> tuple[Integers, int]: ...
+def peaks_above(state: Floats, starts: Integers, runner: Runner) -> Integers: ...
 def convolve(grid: Floats, kernel: Kernel, runner: Runner) -> Floats: ...
 def ignition_times(
     input: Floats, dynamics: Dynamics, initial_state: float, steps: int, runner: Runner

@@ -14,7 +14,10 @@ namespace dynaclust {
 
 class Filter;
 
-// The cost for each cell is bounded, however wide the kernel is.
+// The cost for each cell is bounded, however wide the kernel is: wide terms are computed on a
+// coarser grid. A Gaussian with a sigma above 8 cells is then right to 2e-4 of its peak. A ball
+// with a radius above 64 cells (16 in a volume) keeps its mass, but gets an edge that is soft over
+// 1% (5%) of its radius.
 class Convolution {
  public:
   // Receives the result for consecutive cells, while it is still in the cache.
@@ -26,6 +29,8 @@ class Convolution {
 
   // Each cell reaches the sink once, from any of the runner's threads.
   void apply(Span<const float> source, const Runner& runner, const Sink& sink);
+  // The result must not overlap the source.
+  void apply(Span<const float> source, const Runner& runner, Span<float> result);
 
  private:
   GridShape shape_;

@@ -26,8 +26,8 @@ class Integrator {
   Integrator(const GridShape& shape, const Dynamics& dynamics, std::vector<float> input,
              std::vector<float> initial_state);
 
-  // Advances by a fraction, at most 1, of the time step. Returns the largest change of a cell.
-  float step(const Runner& runner, double fraction = 1);
+  // Returns the largest change of a cell.
+  float step(const Runner& runner);
 
   const GridShape& shape() const { return shape_; }
   Span<const float> state() const { return state_; }

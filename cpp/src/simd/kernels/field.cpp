@@ -59,7 +59,8 @@ float euler_step(float* state, const float* lateral, const float* input, std::si
 
 Flips* step_tile(const Tile& tile, const TileStep& step, Flips* flips) {
   const float unit = step.lateral_unit, rate = step.rate;
-  const std::size_t stride = step.lateral_stride, row_count = tile.row_count, half = step.second_half;
+  const std::size_t stride = step.lateral_stride, row_count = tile.row_count,
+                    half = step.second_half;
   const std::int16_t* lateral = step.lateral + tile.lateral_at;
   TileRow* const rows = tile.rows;
   alignas(64) float before[kTileRows][kTileColumns];
@@ -70,7 +71,7 @@ Flips* step_tile(const Tile& tile, const TileStep& step, Flips* flips) {
     for (std::size_t at = 0; at < kTileColumns; at += kLanes) {
       const Floats state = load(rows[row].state + at);
       const Floats sum = unit * load_word_sums(lateral + at, lateral + half + at);
-const Floats after = euler(state, sum, load(rows[row].drive + at), rate);
+      const Floats after = euler(state, sum, load(rows[row].drive + at), rate);
       store(before[row] + at, state);
       store(rows[row].state + at, after);
       was |= positive_lanes(state) << at;
