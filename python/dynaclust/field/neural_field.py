@@ -1,0 +1,284 @@
+"""Amari's neural field with data as its input: equations 3.1 to 3.4."""
+
+import warnings
+from collections.abc import Callable, Iterator
+from dataclasses import KW_ONLY, dataclass
+from math import ceil, floor, prod
+from typing import TYPE_CHECKING, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from dynaclust._core import field as core
+from dynaclust.arrays import Floats
+from dynaclust.field import heuristics
+from dynaclust.field.checks import given, require_above, require_finite
+from dynaclust.field.kernels import Bell, Kernel
+from dynaclust.field.lattice import Lattice
+from dynaclust.field.state import FieldState, as_points
+from dynaclust.runtime import Job, running
+
+if TYPE_CHECKING:
+    from dynaclust.field.bubbles import BubbleRadii, Bubbles, Regime
+
+MOST_STEPS = 10**7
+MOST_VALUES = 2**29  # In all the states of one call: 2 GB.
+
+
+@dataclass(frozen=True)
+class NeuralField:
+    """τ du/dt = -u + gain ∫ w(z - z') θ(u(z')) dz' + s(z) - h, in one to three dimensions.
+
+    Parameters
+    ----------
+    kernel : DifferenceOfGaussians, GaussianMinusConstant or RectangularHat
+        The interaction w, in the data's units.
+    tau : float
+        The time constant.
+    h : float
+        The resting level.
+    gain : float
+        The factor on the lateral term. The paper has none, but at 1 its examples do not work.
+    input_sigma : float
+        The σ of the Gaussian that each row adds to the input s.
+    amplitude : float
+        That Gaussian's height. Equation 3.1 has 1 / N, with which nothing rises above h.
+    initial_state : "input", float or callable
+        u at time 0: s - h, a constant, or a function of an array of coordinates (last axis).
+    steepness : float, optional
+        Fire by the sigmoid 1 / (1 + exp(-steepness u)) in place of the Heaviside step.
+    cell : float, optional
+        The side of a grid cell. By default `input_sigma`, as far as the kernel and memory allow.
+    time_step : float, optional
+        Of Euler's method, at most tau. By default tau / 50.
+    margin : float, optional
+        How far the grid extends beyond the data. By default, far enough for the stable bubble.
+    """
+
+    kernel: Kernel
+    tau: float = 0.1
+    h: float = 0.05
+    _: KW_ONLY
+    gain: float = heuristics.GAIN
+    input_sigma: float = 0.01
+    amplitude: float = 1.0
+    initial_state: Literal["input"] | float | Callable[[Floats], ArrayLike] = "input"
+    steepness: float | None = None
+    cell: float | None = None
+    time_step: float | None = None
+    margin: float | None = None
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.kernel, Kernel):
+            raise TypeError(
+                "kernel must be a DifferenceOfGaussians, GaussianMinusConstant or RectangularHat, "
+                f"not {self.kernel!r}"
+            )
+        require_finite(h=self.h)
+        require_above(0, tau=self.tau, input_sigma=self.input_sigma)
+        require_above(
+            0, **given(cell=self.cell, time_step=self.time_step, steepness=self.steepness)
+        )
+        require_above(
+            0, True, gain=self.gain, amplitude=self.amplitude, **given(margin=self.margin)
+        )
+        start = self.initial_state
+        if not (
+            callable(start) or (start == "input" if isinstance(start, str) else np.isscalar(start))
+        ):
+            raise ValueError(
+                f"initial_state must be 'input', a number or a function, not {start!r}"
+            )
+        if self.step > self.tau:
+            raise ValueError(
+                f"time_step={self.step:g} is unstable: it must be at most tau={self.tau:g}"
+            )
+
+    @property
+    def step(self) -> float:
+        """The time step in use."""
+        return self.time_step or self.tau / heuristics.STEPS_PER_TAU
+
+    def evolve(
+        self,
+        X: ArrayLike,
+        times: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        *,
+        n_jobs: int | None = None,
+        verbose: bool = False,
+    ) -> list[FieldState]:
+        """The state at each of the increasing times. Rows that are not finite are left out."""
+        moments = self.checked_times(times)
+        with running(n_jobs, verbose) as job:
+            run = self.start(X, sample_weight, job)
+            if len(moments) * prod(run.lattice.shape) > MOST_VALUES:
+                raise ValueError(
+                    f"{len(moments)} states of shape {run.lattice.shape} would take more than "
+                    "2 GB: ask for fewer times or set a larger cell"
+                )
+            return list(run.states(moments))
+
+    def steady_state(
+        self,
+        X: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        *,
+        tolerance: float = 1e-4,
+        max_time: float | None = None,
+        n_jobs: int | None = None,
+        verbose: bool = False,
+    ) -> FieldState:
+        """The first state in which τ |du/dt| is everywhere below `tolerance` times the largest |u|.
+
+        If none comes by `max_time`, by default 100 tau, this warns and returns the last state.
+        """
+        require_above(0, tolerance=tolerance, **given(max_time=max_time))
+        (end,) = self.checked_times(max_time or heuristics.SETTLING_TAUS * self.tau)
+        with running(n_jobs, verbose) as job:
+            state, settled = self.start(X, sample_weight, job).settle(tolerance, end)
+        if not settled:
+            from sklearn.exceptions import ConvergenceWarning
+
+            advice = "raise max_time or, if it oscillates, shorten time_step"
+            message = f"the field is still changing at time {state.time:g}: {advice}"
+            warnings.warn(message, ConvergenceWarning, stacklevel=2)
+        return state
+
+    def G(self, radius: ArrayLike, dimensions: int = 2) -> Floats:
+        """Equation 2.8, gain included."""
+        return self.bubbles(dimensions).G(radius)
+
+    def G_max(self, dimensions: int = 2) -> float:
+        return self.bubbles(dimensions).G_max
+
+    def G_inf(self, dimensions: int = 2) -> float:
+        return self.bubbles(dimensions).G_inf
+
+    def bubble_radii(self, dimensions: int = 2) -> "BubbleRadii":
+        """The stable and the unstable solution of equation 2.9, G(R) = h."""
+        return self.bubbles(dimensions).radii()
+
+    def regime(self, dimensions: int = 2) -> "Regime":
+        """By theorem 2: "monostable" (only rest), "bistable" (rest or a bubble) or "unbounded"."""
+        return self.bubbles(dimensions).regime()
+
+    def bubbles(self, dimensions: int = 2) -> "Bubbles":
+        """All of the theory, with theorem 1's `solutions()`. It assumes Heaviside firing."""
+        from dynaclust.field.bubbles import Bubbles
+
+        return Bubbles(self.kernel, self.gain, self.h, dimensions)
+
+    def checked_times(self, times: ArrayLike) -> Floats:
+        moments = np.atleast_1d(np.asarray(times, dtype=float))
+        in_order = moments.ndim == 1 and len(moments) and np.all(np.diff(moments) > 0)
+        if not (in_order and moments[0] >= 0):
+            raise ValueError("times must be one or more increasing numbers, from 0 on")
+        if moments[-1] > MOST_STEPS * self.step:
+            raise ValueError(
+                f"time {moments[-1]:g} is more than {MOST_STEPS:,} steps of {self.step:g} away"
+            )
+        return moments
+
+    def start(self, X: ArrayLike, sample_weight: ArrayLike | None, job: Job) -> "Evolution":
+        points, weights = weighty_rows(as_points(X), sample_weight)
+        lattice = self._lattice_around(points)
+        # Tiny or huge weights are scaled by a power of two to fit the fixed-point counts.
+        unit = 2.0 ** np.ceil(np.log2(np.clip(1, weights.sum() / 2**38, weights.mean())))
+        origin = lattice.origin.tolist()
+        counts = core.bin_points(
+            points, weights / unit, lattice.shape, origin, lattice.cell, job.runner
+        )
+        density = unit / lattice.cell ** points.shape[1]
+        blob = Bell(self.amplitude, self.input_sigma).on_grid(
+            lattice.cell, points.shape[1], density
+        )
+        return Evolution(self, lattice, core.convolve(counts, core.Kernel([blob]), job.runner), job)
+
+    @np.errstate(over="ignore", invalid="ignore")  # An infinite extent is refused with the rest.
+    def _lattice_around(self, points: Floats) -> Lattice:
+        low, high = points.min(axis=0), points.max(axis=0)
+        reach, dimensions = self.kernel.excitatory_range, points.shape[1]
+        margin: float | Floats | None = self.margin
+        if margin is None:
+            bubble = self.bubble_radii(dimensions).stable or 0
+            halo = heuristics.MARGIN_RANGES * max(reach, self.input_sigma)
+            margin = halo + np.maximum(0, bubble - (high - low) / 2)
+        low, high = low - margin, high + margin
+        roomy = np.prod((high - low) ** (1 / dimensions)) / heuristics.CELLS ** (1 / dimensions)
+        finest = min(self.input_sigma, reach / heuristics.FINE_CELLS_PER_RANGE)
+        coarsest = reach / heuristics.LEAST_CELLS_PER_RANGE
+        return Lattice.covering(low, high, self.cell or float(np.clip(roomy, finest, coarsest)))
+
+
+def weighty_rows(points: Floats, sample_weight: ArrayLike | None) -> tuple[Floats, Floats]:
+    """The rows that shape the field, with their weights: the finite ones that weigh something."""
+    weights = np.ones(len(points)) if sample_weight is None else np.asarray(sample_weight, float)
+    if weights.shape != (len(points),) or not np.all(np.isfinite(weights) & (weights >= 0)):
+        raise ValueError("sample_weight needs one finite number, at least 0, for each row")
+    kept = np.isfinite(points).all(axis=1) & (weights > 0)
+    if not kept.any():
+        raise ValueError("the field needs at least one finite row of positive weight")
+    return points[kept], weights[kept]
+
+
+@dataclass(frozen=True)
+class Evolution:
+    """A field with its input on a grid. Each run starts again from time 0."""
+
+    field: NeuralField
+    lattice: Lattice
+    input: Floats
+    job: Job
+
+    def states(self, times: Floats) -> Iterator[FieldState]:
+        """Times between steps are interpolated, so no state depends on which others are wanted."""
+        integrator, taken = self._integrator(), 0
+        self.job.stage("evolving", len(times))
+        for time in times:
+            position = round(time / self.field.step, 6)
+            for wanted in floor(position), ceil(position):
+                while taken < wanted:
+                    if taken + 1 > position:
+                        before = integrator.state()
+                    integrator.step(self.job.runner)
+                    taken += 1
+            u = integrator.state()
+            if taken > position:
+                u += np.float32(taken - position) * (before - u)
+            self.job.advance()
+            yield self._state(time, u)
+
+    def settle(self, tolerance: float, end: float) -> tuple[FieldState, bool]:
+        """The steady state, or else the state at `end`; and which it is."""
+        field, integrator = self.field, self._integrator()
+        self.job.stage("settling")
+        steps, rate = ceil(end / field.step), field.step / field.tau
+        # Rounding stalls u within this share of its goal, so no smaller change means anything.
+        least_change = max(tolerance * rate, 2 * float(np.finfo(np.float32).eps))
+        bound = np.inf  # On |u|. Measuring it costs as much as a step, so that is done seldom.
+        for taken in range(1, steps + 1):
+            change = integrator.step(self.job.runner)
+            bound += change
+            if change <= least_change * bound:
+                bound = float(np.abs(integrator.state()).max())
+                if change <= least_change * bound:
+                    return self._state(taken * field.step, integrator.state()), True
+        return self._state(steps * field.step, integrator.state()), False
+
+    def _integrator(self) -> core.Integrator:
+        field, start = self.field, self.field.initial_state
+        if isinstance(start, str):
+            u = self.input - np.float32(field.h)
+        else:
+            u = np.asarray(start(self.lattice.centres()) if callable(start) else start, np.float32)
+            if u.shape not in [(), self.input.shape] or not np.isfinite(u).all():
+                raise ValueError(f"initial_state must be finite, in the shape {self.input.shape}")
+        kernel = field.kernel.on_grid(self.lattice.cell, self.input.ndim, field.gain)
+        dynamics = core.Dynamics(kernel, field.h, field.tau, field.step, field.steepness or 0)
+        return core.Integrator(dynamics, self.input, np.broadcast_to(u, self.input.shape))
+
+    def _state(self, time: float, u: Floats) -> FieldState:
+        if not np.isfinite(u).all():
+            raise ValueError("the field overflowed: lower the gain, the amplitude or the weights")
+        return FieldState(float(time), u, self.lattice)
