@@ -42,5 +42,6 @@ void bind_graph(py::module_& parent);
 void bind_hierarchy(py::module_& module);
 void bind_runtime(py::module_& module);
 void bind_field(py::module_& module);
+void bind_spiking(py::module_& module);
 
 }  // namespace dynaclust::bindings

@@ -6,4 +6,5 @@ PYBIND11_MODULE(_core, module) {
   bind_graph(module);
   bind_field(module);
   bind_hierarchy(module);
+  bind_spiking(module);
 }

@@ -1,0 +1,89 @@
+// Who excites whom. A pulse is a jump in potential, in units of the gap from reset to threshold.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <variant>
+#include <vector>
+
+#include "dynaclust/runner.hpp"
+#include "dynaclust/span.hpp"
+
+namespace dynaclust::spiking {
+
+// Equation 2, W = (a - D) / b, and how its weights become pulses.
+struct Coupling {
+  double a = 0;
+  double b = 1;
+  double gain = 1;  // The pulses are gain * W / n.
+  // Scales the positive weights into each neuron to a mean of 1, and the negative ones likewise.
+  bool normalise = false;
+  double balance = 1;  // Multiplies the negative weights.
+};
+
+// Every neuron is coupled to every other. The weights are never stored, so the networks of an
+// ensemble share one matrix, which must outlive them.
+class DenseNetwork {
+ public:
+  // `distances` is square and symmetric. A neuron of mass m stands for m rows.
+  DenseNetwork(Span<const float> distances, Span<const double> masses, const Coupling& coupling,
+               const Runner& runner);
+
+  std::size_t size() const { return shares_.size(); }
+
+  // The neuron's part of the whole mass.
+  double share(std::size_t neuron) const { return shares_[neuron]; }
+
+  // Adds scale times the pulse from `source` to each neuron's entry, its own included.
+  void add_pulses(std::size_t source, double scale, double* entries) const;
+
+ private:
+  Span<const float> distances_;
+  std::vector<double> shares_;
+  double a_;
+  // What multiplies a positive and a negative a - D on the way into each neuron.
+  std::vector<double> excitation_, inhibition_;
+};
+
+// Each neuron excites a few others; all inhibition is global. The arrays must outlive the network.
+class SparseNetwork {
+ public:
+  // The links out of neuron j are those in [starts[j], starts[j + 1]).
+  SparseNetwork(Span<const std::int64_t> starts, Span<const std::int32_t> targets,
+                Span<const float> pulses, Span<const double> masses);
+
+  std::size_t size() const { return masses_.size(); }
+  double mass(std::size_t neuron) const { return masses_[neuron]; }
+  double share(std::size_t neuron) const { return masses_[neuron] * share_of_unit_; }
+
+  // Calls visit(target, pulse) for each link out of `source`.
+  template <typename Visit>
+  void for_each_link(std::size_t source, const Visit& visit) const {
+    const std::int64_t end = starts_[source + 1];
+    for (std::int64_t link = starts_[source]; link < end; ++link) {
+      visit(targets_[link], pulses_[link]);
+    }
+  }
+
+  void add_pulses(std::size_t source, double scale, double* entries) const {
+    for_each_link(source, [&](std::int32_t to, float pulse) { entries[to] += scale * pulse; });
+  }
+
+ private:
+  Span<const std::int64_t> starts_;
+  Span<const std::int32_t> targets_;
+  Span<const float> pulses_;
+  Span<const double> masses_;
+  double share_of_unit_;
+};
+
+using Network = std::variant<DenseNetwork, SparseNetwork>;
+
+// Assemblies from volleys. Neurons that fire together with no path between them did so by chance,
+// and are parted. An assembly lighter than `least_mass` joins the one that its strongest links lead
+// to. Each assembly is named by its first neuron.
+std::vector<std::int32_t> linked_assemblies(const SparseNetwork& network,
+                                            Span<const std::int32_t> volleys, double least_mass,
+                                            const Runner& runner);
+
+}  // namespace dynaclust::spiking
