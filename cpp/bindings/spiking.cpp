@@ -1,6 +1,7 @@
 #include "dynaclust/spiking.hpp"
 
 #include "bindings.hpp"
+#include "dynaclust/spiking_boundaries.hpp"
 
 namespace dynaclust::bindings {
 namespace {
@@ -34,6 +35,22 @@ py::tuple as_tuple(Run run) {
                      to_array(std::move(run.raster.volleys))));
 }
 
+py::list join_each(const HeldNetwork& held, const Array<double>& log_densities,
+                   const std::vector<Array<std::int32_t>>& solutions, const BoundaryTest& test,
+                   std::size_t clusters, const Runner& runner) {
+  const auto& graph = std::get<SparseNetwork>(held.network);
+  std::vector<std::vector<std::int32_t>> joined(solutions.size());
+  without_gil([&] {
+    runner.parallel_for(solutions.size(), [&](std::size_t k) {
+      joined[k] =
+          join_assemblies(graph, view(log_densities), view(solutions[k]), test, clusters, runner);
+    });
+  });
+  py::list results;
+  for (auto& names : joined) results.append(to_array(std::move(names)));
+  return results;
+}
+
 }  // namespace
 
 void bind_spiking(py::module_& parent) {
@@ -59,6 +76,11 @@ void bind_spiking(py::module_& parent) {
     return as_tuple(
         without_gil([&] { return simulate(held.network, dynamics, view(potentials), runner); }));
   });
+
+  py::class_<BoundaryTest>(module, "BoundaryTest")
+      .def(py::init<double, double, double, double, int, int>(), "neck_margin"_a, "neck_noise"_a,
+           "valley_margin"_a, "valley_noise"_a, "polishing_sweeps"_a, "diffusion_steps"_a);
+  module.def("join_assemblies", join_each);
 
   using Request = std::tuple<const HeldNetwork&, Dynamics, std::uint64_t>;
   module.def("run_ensemble",

@@ -4,14 +4,21 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from dynaclust.consensus.clusters import second_order as second_order
+    from dynaclust.consensus.solutions import correlation_matrix as correlation_matrix
+    from dynaclust.consensus.solutions import distinct_solutions as distinct_solutions
     from dynaclust.estimators.field import FieldClustering as FieldClustering
     from dynaclust.field.kernels import DifferenceOfGaussians as DifferenceOfGaussians
     from dynaclust.field.kernels import GaussianMinusConstant as GaussianMinusConstant
     from dynaclust.field.kernels import RectangularHat as RectangularHat
     from dynaclust.field.neural_field import NeuralField as NeuralField
     from dynaclust.field.state import FieldState as FieldState
+    from dynaclust.estimators.second_order import SecondOrderClustering as SecondOrderClustering
+    from dynaclust.estimators.spiking import SpikingClustering as SpikingClustering
     from dynaclust.hierarchy import Hierarchy as Hierarchy
     from dynaclust.runtime import build_info as build_info
+    from dynaclust.scaling import classical_scaling as classical_scaling
+    from dynaclust.scaling import separation as separation
 
 # Names load on first use: scikit-learn alone takes longer to import than most fits take to run.
 _HOMES = {
@@ -23,6 +30,13 @@ _HOMES = {
     "FieldState": "field.state",
     "Hierarchy": "hierarchy",
     "build_info": "runtime",
+    "SpikingClustering": "estimators.spiking",
+    "SecondOrderClustering": "estimators.second_order",
+    "second_order": "consensus.clusters",
+    "correlation_matrix": "consensus.solutions",
+    "distinct_solutions": "consensus.solutions",
+    "classical_scaling": "scaling",
+    "separation": "scaling",
 }
 
 __all__ = sorted(_HOMES)

@@ -32,7 +32,8 @@ class EventRun {
 
   Run from(Span<const double> potentials) {
     for (std::size_t i = 0; i < potentials.size(); ++i) {
-      membranes_.wake(static_cast<std::int32_t>(i), kRestingPotential - potentials[i], true, {0, potentials[i]});
+      membranes_.wake(static_cast<std::int32_t>(i), kRestingPotential - potentials[i], true,
+                      {0, potentials[i]});
     }
     for (;;) {
       advance_to_next_spike();

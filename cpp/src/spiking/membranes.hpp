@@ -15,14 +15,18 @@ using History = std::pair<std::int32_t, double>;
 class DenseMembranes {
  public:
   explicit DenseMembranes(const DenseNetwork& network)
-      : network_(network), keys_(network.size(), kNever), bars_(network.size()), histories_(network.size()) {}
+      : network_(network),
+        keys_(network.size(), kNever),
+        bars_(network.size()),
+        histories_(network.size()) {}
 
   std::size_t spikes_between_polls() const { return 1 + (1 << 20) / keys_.size(); }
 
   double lowest() const { return lowest_; }
 
-  // Strong inhibition squeezes all potentials together until rounding makes them equal. Only neurons
-  // with one history can truly tie, so of the others those with the latest history go first.
+  // Strong inhibition squeezes all potentials together until rounding makes them equal. Only
+  // neurons with one history can truly tie, so of the others those with the latest history go
+  // first.
   void take_lowest(std::vector<std::int32_t>& neurons) {
     for (std::size_t i = 0; i < keys_.size(); ++i) {
       if (keys_[i] + bars_[i] != lowest_) continue;

@@ -2,6 +2,7 @@ from collections.abc import Callable
 
 from dynaclust._core import field as field
 from dynaclust._core import graph as graph
+from dynaclust._core import spiking as spiking
 
 compiler: str
 openmp: bool

@@ -39,3 +39,24 @@ def simulate(
 def run_ensemble(
     trials: Sequence[tuple[Network, Dynamics, int]], least_mass: float, runner: Runner, /
 ) -> list[_Run]: ...
+
+class BoundaryTest:
+    def __init__(
+        self,
+        neck_margin: float,
+        neck_noise: float,
+        valley_margin: float,
+        valley_noise: float,
+        polishing_sweeps: int,
+        diffusion_steps: int,
+    ) -> None: ...
+
+def join_assemblies(
+    graph: Network,
+    log_densities: Floats,
+    solutions: Sequence[Integers],
+    test: BoundaryTest,
+    clusters: int,
+    runner: Runner,
+    /,
+) -> list[Integers]: ...

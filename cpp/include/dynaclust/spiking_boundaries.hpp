@@ -1,0 +1,30 @@
+// Inhibition cuts even a structureless cloud into assemblies. This keeps only the cuts that the
+// data supports: those at a neck of the graph or in a valley of the density.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "dynaclust/spiking_network.hpp"
+
+namespace dynaclust::spiking {
+
+// A boundary stands if either measure passes margin + noise / sqrt(girth). An assembly's girth is
+// the weight of the links that one must cut to halve it; a pair's is that of the thinner.
+struct BoundaryTest {
+  double neck_margin = 0, neck_noise = 0;      // For log(girth / weight across the boundary).
+  double valley_margin = 0, valley_noise = 0;  // For the fall in log density from the lower peak.
+  int polishing_sweeps = 0;
+  int diffusion_steps = 0;
+};
+
+// Joins assemblies across every boundary that fails the test. With `clusters` above 0 it instead
+// joins until that many are left, or no two are linked. The links of `graph` must be symmetric.
+// Assemblies are named by numbers below the number of neurons, before and after.
+std::vector<std::int32_t> join_assemblies(const SparseNetwork& graph,
+                                          Span<const double> log_densities,
+                                          Span<const std::int32_t> assemblies,
+                                          const BoundaryTest& test, std::size_t clusters,
+                                          const Runner& runner);
+
+}  // namespace dynaclust::spiking

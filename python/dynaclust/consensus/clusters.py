@@ -1,0 +1,102 @@
+"""The second clustering: a spiking network on the distances d = 1 - C."""
+
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from dynaclust import _core
+from dynaclust.arrays import NOISE, Flags, Floats, Integers, number_by_size
+from dynaclust.consensus.solutions import Profiles, checked_solutions, correlation_of
+from dynaclust.distance_matrix import row_blocks
+from dynaclust.runtime import Job, running
+from dynaclust.spiking import heuristics
+from dynaclust.spiking.options import check_number
+from dynaclust.spiking.runs import run_trials
+from dynaclust.spiking.sampling import priority_sample, seed_from
+from dynaclust.spiking.ward import exactly, numbered, require_count, shares_of_groups
+
+
+def second_order(
+    solutions: Any,
+    n_clusters: int | None = None,
+    *,
+    n_jobs: int | None = None,
+    random_state: Any = 0,
+) -> Integers:
+    """One labelling from many, each a row of `solutions` with labels of any type.
+
+    Negative labels and NaN are noise, and an item that is noise in most solutions gets -1. Clusters
+    are numbered by falling size. Memory is linear in the items.
+    """
+    check_number("n_clusters", n_clusters, Integral, 1, None)
+    with running(n_jobs) as job:
+        profiles = Profiles.of(checked_solutions(solutions), None, job)
+        groups = cluster_profiles(profiles, n_clusters, seed_from(random_state), job)
+    return number_by_size(groups, profiles.masses)[profiles.of_item]
+
+
+def cluster_profiles(
+    profiles: Profiles, count: int | None, seed: int, job: Job, least_mass: float = 0
+) -> Integers:
+    """A group for each profile. One lighter than `least_mass` dissolves if others will have it."""
+    job.stage("second order")
+    groups = np.full(len(profiles.masses), NOISE)
+    waiting = np.flatnonzero((profiles.labels < 0).mean(axis=0) <= heuristics.MAJORITY)
+    require_count(count, len(waiting), "the solutions tell no more rows apart")
+    while len(waiting):
+        most = max(heuristics.LANDMARKS, 2 * (count or 0))
+        picked, masses = priority_sample(profiles.masses[waiting], most, seed)
+        landmarks = waiting[picked]
+        distances = 1 - correlation_of(profiles.labels[:, landmarks])
+        volleys = _volleys(distances.astype(np.float32), masses, count, seed, job)
+        kept = _lasting(volleys, distances, masses, least_mass if count is None else 0)
+        landmarks, volleys = landmarks[kept], numbered(volleys[kept])
+        nearest, affinities = _nearest_volleys(profiles, waiting, landmarks, volleys, masses[kept])
+        first = groups.max() + 1
+        groups[waiting] = first + nearest
+        groups[landmarks] = first + volleys
+        if count is not None:
+            break
+        missed = (affinities < heuristics.LEAST_AFFINITY) & ~np.isin(waiting, waiting[picked])
+        # Landmarks that stand for no one but themselves: the rest are on their own too.
+        if len(waiting) - np.count_nonzero(missed) < 1.1 * most < np.count_nonzero(missed):
+            groups[waiting[missed]] = groups.max() + 1 + np.arange(np.count_nonzero(missed))
+            break
+        waiting = waiting[missed]
+    return groups
+
+
+def _volleys(distances: Floats, masses: Floats, count: int | None, seed: int, job: Job) -> Integers:
+    """Equation 2 with a = 1/2, or with as much less as it takes to get `count` volleys."""
+    # A hair below a half, so that an even vote parts two items.
+    a = (1 - heuristics.MAJORITY) * (1 - 1e-3)
+    gain = heuristics.CONSENSUS_GAIN * masses.sum() / np.median(masses)
+    dynamics = _core.spiking.Dynamics(0, True, heuristics.CONSENSUS_CYCLES, record=False)
+    while True:
+        network = _core.spiking.dense_network(distances, masses, a, 1, gain, False, 1, job.runner)
+        volleys = numbered(run_trials([(network, dynamics, seed)], job)[0].groups)
+        if count is None:
+            return volleys
+        if volleys.max() + 1 >= count or a < 0.01:
+            return exactly(count, volleys, distances, masses)
+        a /= 2
+
+
+def _lasting(volleys: Integers, distances: Floats, masses: Floats, least_mass: float) -> Flags:
+    """The landmarks of all volleys but the light ones that lie between heavier ones."""
+    heavy: Flags = (np.bincount(volleys, masses) >= least_mass)[volleys]
+    gaps: Floats = distances.min(axis=1, where=heavy, initial=1)
+    return heavy | (gaps > 1 - heuristics.LEAST_AFFINITY)
+
+
+def _nearest_volleys(
+    profiles: Profiles, waiting: Integers, landmarks: Integers, volleys: Integers, masses: Floats
+) -> tuple[Integers, Floats]:
+    """The volley with which each waiting profile has the highest mean C, and that mean."""
+    in_groups = (shares_of_groups(volleys, masses) @ profiles.memberships[landmarks]).T.tocsr()
+    nearest, affinities = np.empty(len(waiting), dtype=np.intp), np.empty(len(waiting))
+    for rows in row_blocks(len(waiting), max(in_groups.shape[1], len(profiles.labels))):
+        means = (profiles.memberships[waiting[rows]] @ in_groups).toarray() / len(profiles.labels)
+        nearest[rows], affinities[rows] = means.argmax(axis=1), means.max(axis=1)
+    return nearest, affinities

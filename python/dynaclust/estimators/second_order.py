@@ -1,0 +1,164 @@
+"""Second-order clustering as a scikit-learn estimator."""
+
+from numbers import Integral, Real
+from typing import Any, Literal, Self
+
+from dynaclust.arrays import Floats, Integers
+from dynaclust.consensus.model import SecondOrderModel, fit_second_order
+from dynaclust.consensus.solutions import distinct_solutions
+from dynaclust.estimators.neuronal import NeuronalClusterer
+from dynaclust.runtime import Job, running
+from dynaclust.spiking import heuristics
+from dynaclust.spiking.model import network_of
+from dynaclust.spiking.neurons import Population
+from dynaclust.spiking.options import Auto, NetworkOptions, check_number
+
+
+class SecondOrderClustering(NeuronalClusterer):
+    """Clusters the rows many times, then clusters them by how often they fell together.
+
+    Parameters
+    ----------
+    n_clusters : int or None
+        Exactly this many clusters, or as many as most solutions agree on.
+    estimator : scikit-learn clusterer or None
+        Makes the solutions, each with a new seed and subsample. None uses spiking networks.
+    param_distributions : dict or None
+        Lists or distributions of the estimator's parameters, as for `RandomizedSearchCV`.
+    subsample : float
+        The share of the distinct rows that each fit of the estimator sees.
+    n_solutions : int
+    network : "sparse" or "dense"
+        With no estimator: sparse networks over a range of γ, or the paper's over a, b and γ.
+    metric, metric_params, n_neighbors, n_jobs, random_state, verbose
+        As for `SpikingClustering`.
+    max_neurons : int, None or "auto"
+        As for `SpikingClustering`. With an estimator "auto" is None, no limit.
+
+    Attributes
+    ----------
+    labels_ : array of int
+        Clusters are numbered by falling size. -1 is a stray row, or noise in most solutions.
+    n_clusters_ : int
+    stability_ : array of float
+        For each row, the mean of C with the other rows of its cluster; 0 for noise.
+    cluster_stability_ : array of float
+        The mean of `stability_` over each cluster.
+    solutions_ : array of int, solutions by rows
+    distinct_solutions_, solution_counts_ : arrays of int
+        The different partitions, most frequent first, and how often each occurred.
+    correlation_ : square array of float
+        C of equation 4, among `correlation_rows_`. Equation 5's distances are 1 - C.
+    correlation_rows_ : array of int
+        Every row, or a sample of 2,000 if there are more.
+    eigenvalues_ : array of float
+        The three largest of C.
+    projection_ : array of float, rows by 2
+        C's second and third eigenvectors, scaled by the roots of their eigenvalues.
+    """
+
+    model_: SecondOrderModel
+
+    def __init__(
+        self,
+        n_clusters: int | None = None,
+        estimator: Any = None,
+        *,
+        param_distributions: dict[str, Any] | None = None,
+        subsample: float = 0.8,
+        n_solutions: int = heuristics.SOLUTIONS,
+        network: Literal["sparse", "dense"] = "sparse",
+        metric: str = "euclidean",
+        metric_params: dict[str, Any] | None = None,
+        n_neighbors: int = heuristics.NEIGHBOURS,
+        max_neurons: int | Auto | None = "auto",
+        n_jobs: int | None = None,
+        random_state: Any = 0,
+        verbose: bool = False,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.estimator = estimator
+        self.param_distributions = param_distributions
+        self.subsample = subsample
+        self.n_solutions = n_solutions
+        self.network = network
+        self.metric = metric
+        self.metric_params = metric_params
+        self.n_neighbors = n_neighbors
+        self.max_neurons = max_neurons
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+        self.verbose = verbose
+
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        self._check_parameters()
+        dense = NetworkOptions(self.network).dense and self.estimator is None
+        options = self._neuron_options(dense=dense, sampled=not dense and self.estimator is None)
+        points, weights = self._checked_input(X, sample_weight)
+        with running(self.n_jobs, self.verbose) as job:
+            self.model_ = fit_second_order(
+                points, weights, options, lambda found: self._solve(found, options.seed, job), job
+            )
+        self.labels_ = self.model_.labels()
+        return self
+
+    @property
+    def stability_(self) -> Floats:
+        return self.model_.stability()[0]
+
+    @property
+    def cluster_stability_(self) -> Floats:
+        return self.model_.stability()[1]
+
+    @property
+    def solutions_(self) -> Any:
+        return self.model_.solutions_of(slice(None))
+
+    @property
+    def distinct_solutions_(self) -> Integers:
+        return distinct_solutions(self.solutions_)[0]
+
+    @property
+    def solution_counts_(self) -> Integers:
+        return distinct_solutions(self.model_.solutions)[1]
+
+    @property
+    def correlation_(self) -> Floats:
+        return self.model_.correlation()
+
+    @property
+    def correlation_rows_(self) -> Integers:
+        return self.model_.correlation_rows()
+
+    @property
+    def eigenvalues_(self) -> Floats:
+        return self.model_.spectrum()[0]
+
+    @property
+    def projection_(self) -> Floats:
+        return self.model_.spectrum()[1]
+
+    def _check_parameters(self) -> None:
+        check_number("n_solutions", self.n_solutions, Integral, 1)
+        if not (isinstance(self.subsample, Real) and 0 < self.subsample <= 1):
+            raise ValueError(f"subsample must be above 0 and at most 1, not {self.subsample!r}")
+        if self.estimator is None and self.param_distributions is not None:
+            raise ValueError("param_distributions needs an estimator whose parameters to vary")
+        if self.estimator is not None and not hasattr(self.estimator, "fit_predict"):
+            raise ValueError(f"estimator must be a clusterer, with fit_predict: {self.estimator!r}")
+
+    def _solve(self, population: Population, seed: int, job: Job) -> list[Integers]:
+        if self.estimator is None:
+            network = network_of(population, NetworkOptions(self.network), job)
+            return network.solutions(self.n_clusters, self.n_solutions, seed)
+        from dynaclust.estimators.resampling import resampled_solutions
+
+        return resampled_solutions(
+            self.estimator,
+            self.param_distributions,
+            self.subsample,
+            self.n_solutions,
+            population,
+            seed,
+            job,
+        )

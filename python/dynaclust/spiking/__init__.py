@@ -1,0 +1,1 @@
+"""Clustering by the firing of pulse-coupled neurons."""

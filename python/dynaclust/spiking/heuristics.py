@@ -1,0 +1,93 @@
+"""Every tuned constant of spiking clustering, second-order clustering and image segmentation."""
+
+from typing import NamedTuple
+
+# Neurons
+
+# More neurons than this sharpen no boundary that a user would see, and only cost time.
+SAMPLED_NEURONS = 20_000
+# Their distances take 2.5 GB.
+MOST_DENSE_NEURONS = 25_000
+# No smooth density puts a neighbour this many neighbourhood radii away.
+LONGEST_LINK = 10.0
+# Fewer neurons than this fire together by chance, and fewer rows on their own are strays.
+LEAST_ASSEMBLY = 5
+
+
+class DenseSetting(NamedTuple):
+    a_in_deviations: float  # a is the mean distance plus this many standard deviations.
+    gain: float
+    gamma: float
+
+
+# The dense network. Each variant segments only in its own range of gain.
+
+# Strong pulses make a volley of a whole cluster in the first cycle.
+NORMALISED = DenseSetting(-0.7, 50.0, 1.2)
+# Normalised inhibition at full strength would part the two ends of a long cluster.
+NORMALISED_BALANCE = 0.5
+# The paper's own a and b.
+PLAIN = DenseSetting(0.0, 30.0, 0.0)
+# With no limit on spikes, a strong cluster would fire again and again and silence the rest.
+FREE_RUNNING = DenseSetting(-0.3, 1.0, 0.8)
+# Its spikes last long enough to overlap, so strong coupling merges them all.
+CONTINUOUS = DenseSetting(0.0, 1.3, 0.5)
+# Told k, a is tried at 12 values, at which a neuron excites this many times 1 / k of the others.
+EXCITED_SHARES = (0.25, 1.5, 12)
+# Weak coupling can take dozens of cycles to settle; strong coupling takes a few.
+DENSE_CYCLES = 200
+
+# The sparse network
+
+# Enough for shared neighbours to mean something, and few enough to follow a thin shape.
+NEIGHBOURS = 15
+LEAST_NEIGHBOURS = 3
+# A neuron fires from rest once a third of its inputs have. More lets avalanches leak through necks.
+SPARSE_GAIN = 3.0
+# Inhibition stops an avalanche at a size in proportion to n / γ. These values of n / γ give
+# assemblies small enough to fit inside a cluster and large enough to have a girth.
+NEURONS_PER_GAMMA = (600.0, 80.0)
+# Small networks are inhibited at least this much, or they would fire as one.
+LEAST_GAMMA = (0.5, 1.5)
+# Beyond this total inhibition the potentials differ by less than a double can hold.
+MOST_SPARSE_INHIBITION = 500.0
+# Assemblies settle in two cycles. Later ones move only a few neurons on their edges.
+SPARSE_CYCLES = 3
+
+# The boundary test, set so that about 19 in 20 structureless clouds stay whole
+
+# The weakest cut that chance offers is weaker in few dimensions, where a cut has few links to miss.
+NECK_MARGIN = -1.0
+NECK_MARGIN_BY_DIMENSION = 3.0
+# Chance dips in log density, after averaging over a neighbourhood.
+VALLEY_MARGIN = 0.55
+# Counting noise, in units of one over the root of the neurons along the cut.
+NECK_NOISE = 2.0
+VALLEY_NOISE = 0.8
+# The weight of the links that one neuron sends across a cut, for each of its neighbours.
+CUT_WEIGHT_PER_NEIGHBOUR = 1 / 3
+POLISHING_SWEEPS = 3
+DIFFUSION_STEPS = 20
+# Estimates above this come from tied distances, not from the data's shape.
+MOST_DIMENSIONS = 30.0
+
+# Second order
+
+# The boundary test makes solutions agree, so more of them change little.
+SOLUTIONS = 16
+# How far the dense ensemble varies a (in deviations), and b and γ (as factors).
+A_SPREAD = 0.4
+B_SPREAD = 1.5
+GAMMA_SPREAD = 1.5
+# Rows that are together in most solutions excite each other.
+MAJORITY = 0.5
+# With this gain for each neuron, a single spike's inhibition ends another cluster's volley.
+CONSENSUS_GAIN = 8.0
+# At that gain only items with an even vote still move after a few cycles.
+CONSENSUS_CYCLES = 10
+# A dense network of this size runs in a few milliseconds.
+LANDMARKS = 1000
+# A row that is with no landmark group even this often belongs to a cluster that they missed.
+LEAST_AFFINITY = 0.25
+# A picture of C has no more pixels than this along a side.
+CORRELATION_ROWS = 2000

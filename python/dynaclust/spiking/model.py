@@ -1,0 +1,70 @@
+"""A fitted spiking network."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from dynaclust.arrays import Floats, Integers, number_by_size
+from dynaclust.runtime import Job
+from dynaclust.spiking.dense import DenseNetwork
+from dynaclust.spiking.neurons import Neurons, Population, look_up, populate
+from dynaclust.spiking.options import NetworkOptions, NeuronOptions
+from dynaclust.spiking.runs import Spikes
+from dynaclust.spiking.sparse import SparseNetwork
+from dynaclust.spiking.ward import require_count, totals
+
+
+@dataclass(frozen=True)
+class LabelledNeurons:
+    neurons: Neurons
+    clusters: Integers  # Of each neuron.
+
+    def __post_init__(self) -> None:
+        if self.clusters.shape != (len(self.neurons),):
+            raise ValueError("each neuron needs a cluster")
+
+    @property
+    def n_clusters(self) -> int:
+        return int(self.clusters.max(initial=-1)) + 1
+
+    def labels(self) -> Any:
+        return look_up(self.clusters, self.neurons.of_row)
+
+    def predict(self, data: Any, job: Job) -> Any:
+        return look_up(self.clusters, self.neurons.nearest(data, job))
+
+
+@dataclass(frozen=True)
+class SpikingModel(LabelledNeurons):
+    spikes: Spikes
+    cycles: int
+    period: int
+
+
+def numbered_by_rows(groups: Integers, neurons: Neurons, weights: Floats | None) -> Integers:
+    """The neurons' groups, numbered by the falling weight of all their rows."""
+    placed = neurons.of_row >= 0
+    kept = None if weights is None else weights[placed]
+    return number_by_size(groups, totals(neurons.of_row[placed], kept, len(neurons)))
+
+
+def checked_population(
+    data: Any, weights: Floats | None, options: NeuronOptions, job: Job
+) -> Population:
+    population = populate(data, weights, options, job)
+    require_count(options.n_clusters, len(population), "one for each distinct row with a neuron")
+    return population
+
+
+def network_of(
+    population: Population, options: NetworkOptions, job: Job
+) -> DenseNetwork | SparseNetwork:
+    return (DenseNetwork if options.dense else SparseNetwork)(population, options, job)
+
+
+def fit_spiking(
+    data: Any, weights: Floats | None, neurons: NeuronOptions, network: NetworkOptions, job: Job
+) -> SpikingModel:
+    population = checked_population(data, weights, neurons, job)
+    run = network_of(population, network, job).cluster(neurons.n_clusters, neurons.seed)
+    clusters = numbered_by_rows(run.groups, population.neurons, weights)
+    return SpikingModel(population.neurons, clusters, run.spikes, run.cycles, run.period)

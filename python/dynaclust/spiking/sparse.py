@@ -1,0 +1,121 @@
+"""The network that scales: each neuron excites its nearest neighbours, and inhibits everyone."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from dynaclust import _core
+from dynaclust.arrays import Floats, Integers
+from dynaclust.runtime import Job
+from dynaclust.spiking import heuristics
+from dynaclust.spiking.neurons import Population
+from dynaclust.spiking.options import NetworkOptions, chosen
+from dynaclust.spiking.runs import Run, dynamics_of, run_trials, trial_seed
+from dynaclust.spiking.ward import join_to_count, mean_distances, numbered, totals
+
+
+class SparseNetwork:
+    def __init__(self, population: Population, options: NetworkOptions, job: Job) -> None:
+        from scipy.sparse import csr_array
+
+        job.stage("links")
+        self.population, self.options, self.job = population, options, job
+        size, width = population.neighbours.indices.shape
+        starts, targets, overlaps = _core.graph.link_neighbours(
+            population.neighbours.indices, width, job.runner
+        )
+        starts, masses = starts.astype(np.int64), population.masses
+        links = csr_array((overlaps, targets, starts), shape=(size, size))
+        self.graph = _core.spiking.sparse_network(starts, targets, overlaps, masses)
+
+        self.gain = chosen(options.gain, heuristics.SPARSE_GAIN)
+        inputs = links @ masses
+        pulses = self.gain * overlaps * np.repeat(masses, np.diff(starts))
+        pulses /= inputs[targets] if options.normalise else inputs.mean()
+        self.network = _core.spiking.sparse_network(starts, targets, pulses, np.ones(size))
+        self.least = min(heuristics.LEAST_ASSEMBLY, width + 1)
+
+        dimension, rough = _log_densities(population)
+        self.log_densities = (
+            links @ rough / np.maximum(links.sum(axis=1), np.finfo(np.float32).tiny)
+        )
+        noise = np.sqrt(width * heuristics.CUT_WEIGHT_PER_NEIGHBOUR)
+        self.test = {
+            "neck_margin": heuristics.NECK_MARGIN + heuristics.NECK_MARGIN_BY_DIMENSION / dimension,
+            "neck_noise": heuristics.NECK_NOISE * noise,
+            "valley_margin": heuristics.VALLEY_MARGIN,
+            "valley_noise": heuristics.VALLEY_NOISE * noise,
+            "diffusion_steps": heuristics.DIFFUSION_STEPS,
+        }
+
+    def cluster(self, count: int | None, seed: int) -> Run:
+        weakest, strongest = self._gammas(count)
+        gamma = chosen(self.options.gamma, np.sqrt(weakest * strongest))
+        return self._run(np.array([gamma]), count, seed, record=True)[0]
+
+    def solutions(self, count: int | None, how_many: int, seed: int) -> list[Integers]:
+        gammas = np.geomspace(*self._gammas(count), how_many)
+        return [run.groups for run in self._run(gammas, count, seed, record=False)]
+
+    def _gammas(self, count: int | None) -> tuple[float, float]:
+        gammas = len(self.population) / np.array(heuristics.NEURONS_PER_GAMMA)
+        gammas = np.maximum(gammas, np.array(heuristics.LEAST_GAMMA) * max(1, (count or 1) / 2))
+        weakest, strongest = np.minimum(
+            gammas, heuristics.MOST_SPARSE_INHIBITION / max(self.gain, 1)
+        )
+        return weakest, strongest
+
+    def _run(self, gammas: Floats, count: int | None, seed: int, record: bool) -> list[Run]:
+        if self.gain * gammas.max() > heuristics.MOST_SPARSE_INHIBITION * 1.001:
+            most = heuristics.MOST_SPARSE_INHIBITION
+            raise ValueError(f"gain times gamma must be at most {most:g} in a sparse network")
+        self.job.stage("spiking")
+        trials = [
+            (
+                self.network,
+                dynamics_of(self.options, self.gain * gamma, heuristics.SPARSE_CYCLES, record),
+                trial_seed(seed, number),
+            )
+            for number, gamma in enumerate(gammas)
+        ]
+        runs = run_trials(trials, self.job, self.least)
+        self.job.stage("boundaries")
+        joined = self._join([run.groups for run in runs], count, heuristics.POLISHING_SWEEPS)
+        if count is not None:
+            joined = [self._exactly(count, groups) for groups in joined]
+        return [replace(run, groups=groups) for run, groups in zip(runs, joined, strict=True)]
+
+    def _join(self, solutions: list[Integers], count: int | None, sweeps: int) -> list[Integers]:
+        test = _core.spiking.BoundaryTest(**self.test, polishing_sweeps=sweeps)
+        return _core.spiking.join_assemblies(
+            self.graph, self.log_densities, solutions, test, count or 0, self.job.runner
+        )
+
+    def _exactly(self, count: int, groups: Integers) -> Integers:
+        groups = numbered(groups)
+        if groups.max() + 1 < count:
+            groups = numbered(self._join([np.arange(len(groups))], count, sweeps=0)[0])
+        if groups.max() + 1 == count:
+            return groups
+        # No link joins any two groups, so only distances can choose.
+        masses = self.population.masses
+        step = 1 + len(groups) // heuristics.LANDMARKS
+        some = np.union1d(np.unique(groups, return_index=True)[1], np.arange(0, len(groups), step))
+        distances = self.population.distances(some, self.job)[0]
+        between = mean_distances(distances, groups[some], masses[some])
+        return join_to_count(between, totals(groups, masses), count)[groups]
+
+
+def _log_densities(population: Population) -> tuple[float, Floats]:
+    """The data's own dimension, by Levina and Bickel's estimate, and the density at each neuron."""
+    linked = (population.neighbours.indices >= 0) & (population.neighbours.distances > 0)
+    logs = np.log(
+        population.neighbours.distances, where=linked, out=np.zeros(linked.shape), dtype=float
+    )
+    counts = linked.sum(axis=1)
+    farthest = logs.max(axis=1, where=linked, initial=-np.inf, keepdims=True)
+    shortfall = (farthest - logs).sum(where=linked) / max(np.maximum(counts - 1, 0).sum(), 1)
+    dimension = float(np.clip(1 / max(shortfall, 1e-9), 1, heuristics.MOST_DIMENSIONS))
+    return dimension, np.log(population.masses) - dimension * logs.sum(axis=1) / np.maximum(
+        counts, 1
+    )
