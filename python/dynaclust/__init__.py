@@ -16,6 +16,9 @@ if TYPE_CHECKING:
     from dynaclust.estimators.second_order import SecondOrderClustering as SecondOrderClustering
     from dynaclust.estimators.spiking import SpikingClustering as SpikingClustering
     from dynaclust.hierarchy import Hierarchy as Hierarchy
+    from dynaclust.io.distances import read_distances as read_distances
+    from dynaclust.io.images import read_image as read_image
+    from dynaclust.io.table import read_table as read_table
     from dynaclust.runtime import build_info as build_info
     from dynaclust.scaling import classical_scaling as classical_scaling
     from dynaclust.scaling import separation as separation
@@ -37,6 +40,9 @@ _HOMES = {
     "distinct_solutions": "consensus.solutions",
     "classical_scaling": "scaling",
     "separation": "scaling",
+    "read_distances": "io.distances",
+    "read_image": "io.images",
+    "read_table": "io.table",
 }
 
 __all__ = sorted(_HOMES)

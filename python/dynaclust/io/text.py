@@ -1,0 +1,125 @@
+"""A text file, packed or not, as pieces of whole lines."""
+
+import bz2
+import codecs
+import csv
+import gzip
+import lzma
+import re
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import IO, Any
+
+from dynaclust.io import limits
+
+WHITESPACE = " "  # As a separator: any run of spaces and tabs.
+NO_SEPARATOR = "\x1f"  # For a file of one column.
+
+_UNPACKERS: dict[bytes, Callable[[IO[bytes]], Any]] = {
+    b"\x1f\x8b": gzip.open,
+    b"BZh9": bz2.open,
+    b"\xfd7zXZ": lzma.open,
+}
+# A table has too few words to tell code pages apart, so others need to be named.
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
+_NOT_ASCII = re.compile(rb"[^\x01-\x7f]")
+
+
+class TextFile:
+    """Can be read any number of times. `encoding` stays None while the text is plain ASCII."""
+
+    def __init__(self, path: Path, encoding: str | None = None) -> None:
+        self.path = path
+        self.encoding = encoding
+        self.share_read = 0.0
+        try:
+            "".encode(encoding or "ascii")
+        except LookupError:
+            raise ValueError(f"{encoding!r} is not a known text encoding") from None
+
+    def pieces(self, size: int | None = None) -> Iterator[str]:
+        """About `size` bytes at a time, each ending with a line feed."""
+        rest = ""
+        for decoded in self._decoded(size or limits.BLOCK_BYTES):
+            text = rest + decoded
+            # A final carriage return waits, since a line feed may follow it.
+            end = max(text.rfind("\n"), text.rfind("\r", 0, -1)) + 1
+            rest = text[end:]
+            limits.require_at_most(len(rest), limits.MAX_ROW_BYTES, "characters in one line")
+            if end:
+                yield _with_line_feeds(text[:end])
+        if rest:
+            yield _with_line_feeds(rest.removesuffix("\r") + "\n")
+
+    def first_lines(self, count: int) -> list[str]:
+        """Up to `count` lines; fewer if they are very long."""
+        lines: list[str] = []
+        characters = 0
+        for piece in self.pieces(1 << 16):
+            lines += piece[:-1].split("\n")
+            characters += len(piece)
+            if len(lines) >= count or (characters > 1 << 17 and len(lines) > 20):
+                break
+        if any(line.count("\0") > 2 + len(line) // 8 for line in lines[:20]):
+            raise ValueError("this is not a text table, a workbook, Parquet or a NumPy array")
+        return lines[:count]
+
+    def _decoded(self, size: int) -> Iterator[str]:
+        decoder = None
+        for number, chunk in enumerate(self._chunks(size)):
+            if self.encoding is None and (not chunk.isascii() or b"\0" in chunk):
+                self.encoding = _encoding_of(chunk)
+            if self.encoding is not None and decoder is None:
+                decoder = codecs.getincrementaldecoder(self.encoding)()
+            try:
+                text = decoder.decode(chunk, not chunk) if decoder else chunk.decode("ascii")
+            except UnicodeError:
+                raise ValueError(
+                    f"this is not all {self.encoding} text; if it is a table, "
+                    "name its encoding with --encoding"
+                ) from None
+            yield text if number else text.removeprefix("\ufeff")
+
+    def _chunks(self, size: int) -> Iterator[bytes]:
+        """The unpacked bytes, and then one empty chunk."""
+        total = max(1, self.path.stat().st_size)
+        with self.path.open("rb") as file:
+            start = file.peek(8)
+            unpackers = (unpack for magic, unpack in _UNPACKERS.items() if start.startswith(magic))
+            stream = next(unpackers, lambda plain: plain)(file)
+            try:
+                while chunk := stream.read(size):
+                    self.share_read = file.tell() / total
+                    yield chunk + stream.readline(1 << 10) if self.encoding is None else chunk
+            except (EOFError, zlib.error, lzma.LZMAError, gzip.BadGzipFile) as error:
+                raise ValueError(f"the compressed file is damaged or cut short ({error})") from None
+        yield b""
+
+
+def _encoding_of(chunk: bytes) -> str:
+    import chardet
+
+    first = _NOT_ASCII.search(chunk)
+    start = chunk.rfind(b"\n", 0, first.start() if first else 0) + 1
+    return chardet.detect(chunk[start:], include_encodings=_ENCODINGS)["encoding"] or "utf-8"
+
+
+def _with_line_feeds(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def split_cells(lines: Iterable[str], separator: str, strict: bool = False) -> Any:
+    """A csv reader over the lines, which also counts them."""
+    csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_ROW_BYTES))
+    if separator == WHITESPACE:
+        lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+
+
+def single_spaced(text: str) -> str:
+    """Whitespace-separated lines, with exactly one space between cells."""
+    text = text.replace("\t", " ")
+    while "  " in text:
+        text = text.replace("  ", " ")
+    return text.replace(" \n", "\n").replace("\n ", "\n").removeprefix(" ")
