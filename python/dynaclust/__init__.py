@@ -8,13 +8,13 @@ if TYPE_CHECKING:
     from dynaclust.consensus.solutions import correlation_matrix as correlation_matrix
     from dynaclust.consensus.solutions import distinct_solutions as distinct_solutions
     from dynaclust.estimators.field import FieldClustering as FieldClustering
+    from dynaclust.estimators.second_order import SecondOrderClustering as SecondOrderClustering
+    from dynaclust.estimators.spiking import SpikingClustering as SpikingClustering
     from dynaclust.field.kernels import DifferenceOfGaussians as DifferenceOfGaussians
     from dynaclust.field.kernels import GaussianMinusConstant as GaussianMinusConstant
     from dynaclust.field.kernels import RectangularHat as RectangularHat
     from dynaclust.field.neural_field import NeuralField as NeuralField
     from dynaclust.field.state import FieldState as FieldState
-    from dynaclust.estimators.second_order import SecondOrderClustering as SecondOrderClustering
-    from dynaclust.estimators.spiking import SpikingClustering as SpikingClustering
     from dynaclust.hierarchy import Hierarchy as Hierarchy
     from dynaclust.io.distances import read_distances as read_distances
     from dynaclust.io.images import read_image as read_image
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from dynaclust.runtime import build_info as build_info
     from dynaclust.scaling import classical_scaling as classical_scaling
     from dynaclust.scaling import separation as separation
+    from dynaclust.spiking.image import segment_image as segment_image
 
 # Names load on first use: scikit-learn alone takes longer to import than most fits take to run.
 _HOMES = {
@@ -43,6 +44,7 @@ _HOMES = {
     "read_distances": "io.distances",
     "read_image": "io.images",
     "read_table": "io.table",
+    "segment_image": "spiking.image",
 }
 
 __all__ = sorted(_HOMES)

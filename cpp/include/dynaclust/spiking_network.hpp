@@ -35,14 +35,19 @@ class DenseNetwork {
   double share(std::size_t neuron) const { return shares_[neuron]; }
 
   // Adds scale times the pulse from `source` to each neuron's entry, its own included.
-  void add_pulses(std::size_t source, double scale, double* entries) const;
+  void add_pulses(std::size_t source, double scale, double* entries) const {
+    add_pulses(source, scale, entries, excitation_.data());
+  }
+
+  // The same; in the one pass it also finds the least entry + bar.
+  double add_pulses(std::size_t source, double scale, double* entries, const float* bars) const;
 
  private:
   Span<const float> distances_;
   std::vector<double> shares_;
-  double a_;
+  float a_;
   // What multiplies a positive and a negative a - D on the way into each neuron.
-  std::vector<double> excitation_, inhibition_;
+  std::vector<float> excitation_, inhibition_;
 };
 
 // Each neuron excites a few others; all inhibition is global. The arrays must outlive the network.

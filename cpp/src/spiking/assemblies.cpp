@@ -1,19 +1,36 @@
-#include <algorithm>
-#include <tuple>
+#include <cstring>
+#include <numeric>
 
 #include "dynaclust/errors.hpp"
 #include "dynaclust/spiking_network.hpp"
 #include "dynaclust/union_find.hpp"
+#include "polling.hpp"
 
 namespace dynaclust::spiking {
 namespace {
-
-constexpr std::int32_t kPollEvery = 1 << 14;
 
 struct Link {
   float pulse;
   std::int32_t source, target;
 };
+
+// A stable radix sort: floats that are not negative order as their bits do.
+void sort_strongest_first(std::vector<Link>& links, const Runner& runner) {
+  constexpr unsigned kBits = 11, kBuckets = 1 << kBits;
+  std::vector<Link> sorted(links.size());
+  for (unsigned shift = 0; shift < 32; shift += kBits, links.swap(sorted)) {
+    const auto digit = [&](const Link& link) {
+      std::uint32_t bits;
+      std::memcpy(&bits, &link.pulse, sizeof bits);
+      return (~bits >> shift) % kBuckets;
+    };
+    std::vector<std::size_t> places(kBuckets + 1);
+    for (const Link& link : links) ++places[digit(link) + 1];
+    std::partial_sum(places.begin(), places.end(), places.begin());
+    for_each_polling(links.size(), runner,
+                     [&](std::size_t k) { sorted[places[digit(links[k])]++] = links[k]; });
+  }
+}
 
 }  // namespace
 
@@ -24,15 +41,14 @@ std::vector<std::int32_t> linked_assemblies(const SparseNetwork& network,
   const auto n = static_cast<std::int32_t>(network.size());
   UnionFind sets(n);
   std::vector<std::int32_t> names(n);
-  for (std::int32_t source = 0; source < n; ++source) {
-    if (source % kPollEvery == 0) runner.poll();
+  for_each_polling(n, runner, [&](std::int32_t source) {
     std::int32_t root = sets.find(source);
     network.for_each_link(source, [&](std::int32_t target, float pulse) {
       if (volleys[target] == volleys[source] && pulse > 0 && sets.find(target) != root) {
         root = sets.join(root, target);
       }
     });
-  }
+  });
 
   std::vector<double> masses(n);
   for (std::int32_t i = 0; i < n; ++i) masses[names[i] = sets.find(i)] += network.mass(i);
@@ -41,25 +57,20 @@ std::vector<std::int32_t> linked_assemblies(const SparseNetwork& network,
 
   // Light assemblies may gather on the way, but that never makes an anchor of them.
   std::vector<Link> links;
-  for (std::int32_t source = 0; source < n; ++source) {
-    if (source % kPollEvery == 0) runner.poll();
-    if (anchored[source]) continue;
+  for_each_polling(n, runner, [&](std::int32_t source) {
+    if (anchored[source]) return;
     network.for_each_link(source, [&](std::int32_t target, float pulse) {
       if (names[target] != names[source]) links.push_back({pulse, source, target});
     });
-  }
-  std::size_t comparisons = 0;
-  std::sort(links.begin(), links.end(), [&](const Link& one, const Link& other) {
-    if (++comparisons % (16 * kPollEvery) == 0) runner.poll();
-    return std::tie(other.pulse, one.source, one.target) <
-           std::tie(one.pulse, other.source, other.target);
   });
-  for (const Link& link : links) {
+  sort_strongest_first(links, runner);
+  for_each_polling(links.size(), runner, [&](std::size_t k) {
+    const Link& link = links[k];
     const std::int32_t one = sets.find(link.source), other = sets.find(link.target);
-    if (anchored[one] && anchored[other]) continue;
+    if (anchored[one] && anchored[other]) return;
     const bool either = anchored[one] || anchored[other];
     anchored[sets.join(one, other)] = either;
-  }
+  });
   for (std::int32_t i = 0; i < n; ++i) names[i] = sets.find(i);
   return names;
 }

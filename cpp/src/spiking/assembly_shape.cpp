@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "dynaclust/spiking.hpp"
+#include "polling.hpp"
 
 namespace dynaclust::spiking {
 namespace {
@@ -12,21 +13,13 @@ namespace {
 // Any share that stays behind stops the values from flipping sign at each step.
 constexpr double kStayingShare = 0.3;
 
-template <typename Visit>
-void for_each_neuron(std::size_t size, const Runner& runner, const Visit& visit) {
-  for (std::size_t i = 0; i < size; ++i) {
-    if (i % (1 << 14) == 0) runner.poll();
-    visit(i);
-  }
-}
-
 }  // namespace
 
 std::size_t polish(const SparseNetwork& graph, std::vector<std::int32_t>& assemblies, int sweeps,
                    const Runner& runner) {
   std::vector<double> votes(graph.size());
   for (int sweep = 0; sweep < sweeps; ++sweep) {
-    for_each_neuron(graph.size(), runner, [&](std::size_t i) {
+    for_each_polling(graph.size(), runner, [&](std::size_t i) {
       std::int32_t best = assemblies[i];
       bool inside = true;
       graph.for_each_link(i, [&](std::int32_t j, float) { inside &= assemblies[j] == best; });
@@ -56,7 +49,7 @@ std::vector<double> girths(const SparseNetwork& graph, const std::vector<std::in
   std::vector<std::pair<std::int32_t, float>> inner;
   std::vector<double> degrees(n), volumes(count);
   std::vector<std::vector<std::int32_t>> members(count);
-  for_each_neuron(n, runner, [&](std::size_t i) {
+  for_each_polling(n, runner, [&](std::size_t i) {
     graph.for_each_link(i, [&](std::int32_t j, float weight) {
       if (assemblies[j] != assemblies[i]) return;
       inner.emplace_back(j, weight);
@@ -69,7 +62,7 @@ std::vector<double> girths(const SparseNetwork& graph, const std::vector<std::in
 
   std::vector<double> values = random_potentials(n, 0), next(n);
   for (int step = 0; step < steps; ++step, values.swap(next)) {
-    for_each_neuron(n, runner, [&](std::size_t i) {
+    for_each_polling(n, runner, [&](std::size_t i) {
       double sum = 0;
       for (std::size_t link = starts[i]; link < starts[i + 1]; ++link) {
         sum += inner[link].second * values[inner[link].first];
@@ -91,7 +84,7 @@ std::vector<double> girths(const SparseNetwork& graph, const std::vector<std::in
     }
   }
   std::vector<double> cuts(count);
-  for_each_neuron(n, runner, [&](std::size_t i) {
+  for_each_polling(n, runner, [&](std::size_t i) {
     for (std::size_t link = starts[i]; upper[i] && link < starts[i + 1]; ++link) {
       if (!upper[inner[link].first]) cuts[assemblies[i]] += inner[link].second;
     }

@@ -6,6 +6,8 @@
 
 #include "dynaclust/spiking_network.hpp"
 #include "min_tree.hpp"
+#include "simd/dispatch.hpp"
+#include "simd/spiking_kernels.hpp"
 
 namespace dynaclust::spiking {
 
@@ -28,8 +30,10 @@ class DenseMembranes {
   // neurons with one history can truly tie, so of the others those with the latest history go
   // first.
   void take_lowest(std::vector<std::int32_t>& neurons) {
-    for (std::size_t i = 0; i < keys_.size(); ++i) {
-      if (keys_[i] + bars_[i] != lowest_) continue;
+    const auto find = simd::kernels<simd::SpikingKernels>().find;
+    const std::size_t size = keys_.size();
+    for (std::size_t i = 0; (i = find(keys_.data(), i, size, lowest_)) < size; ++i) {
+      if (bars_[i] != 0) continue;
       if (!neurons.empty() && histories_[i] > histories_[neurons[0]]) neurons.clear();
       if (neurons.empty() || histories_[i] == histories_[neurons[0]]) {
         neurons.push_back(static_cast<std::int32_t>(i));
@@ -39,8 +43,7 @@ class DenseMembranes {
   }
 
   void deliver(std::int32_t source, double clock) {
-    network_.add_pulses(source, -clock, keys_.data());
-    find_lowest();
+    lowest_ = network_.add_pulses(source, -clock, keys_.data(), bars_.data());
   }
 
   void wake(std::int32_t neuron, double key, bool ready, History history) {
@@ -54,18 +57,14 @@ class DenseMembranes {
   void rescale(double factor, bool release) {
     for (double& key : keys_) key *= factor;
     if (release) std::fill(bars_.begin(), bars_.end(), 0);
-    find_lowest();
-  }
-
- private:
-  void find_lowest() {
     lowest_ = kNever;
     for (std::size_t i = 0; i < keys_.size(); ++i) lowest_ = std::min(lowest_, keys_[i] + bars_[i]);
   }
 
+ private:
   const DenseNetwork& network_;
   std::vector<double> keys_;
-  std::vector<double> bars_;  // kNever for a waiting neuron, otherwise 0.
+  std::vector<float> bars_;  // kNever for a waiting neuron, otherwise 0.
   std::vector<History> histories_;
   double lowest_ = kNever;
 };

@@ -5,6 +5,8 @@
 
 #include "dynaclust/errors.hpp"
 #include "dynaclust/spiking_network.hpp"
+#include "simd/dispatch.hpp"
+#include "simd/spiking_kernels.hpp"
 
 namespace dynaclust::spiking {
 namespace {
@@ -53,14 +55,12 @@ DenseNetwork::DenseNetwork(Span<const float> distances, Span<const double> masse
   });
 }
 
-void DenseNetwork::add_pulses(std::size_t source, double scale, double* entries) const {
-  const std::size_t n = size();
-  const float* row = &distances_[source * n];
-  const double strength = scale * shares_[source], a = a_;
-  for (std::size_t i = 0; i < n; ++i) {
-    const double weight = a - row[i], up = excitation_[i], down = inhibition_[i];
-    entries[i] += strength * weight * (weight > 0 ? up : down);
-  }
+double DenseNetwork::add_pulses(std::size_t source, double scale, double* entries,
+                                const float* bars) const {
+  const simd::PulseRow row{
+      &distances_[source * size()], excitation_.data(), inhibition_.data(), size(), a_,
+      scale * shares_[source]};
+  return simd::kernels<simd::SpikingKernels>().add_pulses(row, entries, bars);
 }
 
 SparseNetwork::SparseNetwork(Span<const std::int64_t> starts, Span<const std::int32_t> targets,

@@ -91,3 +91,26 @@ LANDMARKS = 1000
 LEAST_AFFINITY = 0.25
 # A picture of C has no more pixels than this along a side.
 CORRELATION_ROWS = 2000
+
+# Images
+
+# A segmentation needs about 130 bytes for each pixel.
+MOST_PIXELS = 100_000_000
+# The blur, in pixels: enough to quieten noise and texture, and less in a clean image, whose small
+# objects it would erase. The most is reached when typical neighbours differ by 1% of the range.
+SMOOTHING = (1.0, 2.0)
+NOISY_STEP = 0.01
+# Most of an image is not edge, so its median slope is that of noise and texture. Pulses have halved
+# at about this multiple of it.
+SLOPE_SCALE = 1.6
+# In a noiseless image, a slope under this share of the range for each pixel is shading.
+LEAST_SLOPE = 0.003
+# In flat parts one neighbour's spike is enough; this little inhibition parts whole regions in time.
+PIXEL_INHIBITION = 0.4
+PIXEL_CYCLES = 2
+# A volley of fewer pixels than this, for each square pixel of blur, is a lull in the noise.
+LEAST_PIXELS = 8.0
+# A boundary is an edge if it is this many times as steep as the flatter of its two sides.
+RIDGE = 1.7
+# A short boundary can be steep by chance: it must add this much over the root of its length.
+RIDGE_NOISE = 4.0
