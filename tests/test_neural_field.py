@@ -190,7 +190,7 @@ def test_a_field_that_has_not_settled_warns():
         (lambda: replace(FIGURE_2, time_step=0.3), "unstable"),
         (lambda: replace(FIGURE_2, tau=0), "tau must be above 0"),
         (lambda: replace(FIGURE_2, h=np.nan), "h must be a finite number"),
-        (lambda: replace(FIGURE_2, gain=None), "gain must be a finite number"),
+        (lambda: replace(FIGURE_2, gain="high"), "gain must be a finite number"),
         (lambda: replace(FIGURE_2, initial_state="rest"), "initial_state must be"),
         (lambda: replace(FIGURE_2, initial_state=np.ravel).evolve([[0, 0]], 0), "in the shape"),
         (lambda: replace(FIGURE_2, gain=1e40).evolve([0], 0.1), "overflowed"),

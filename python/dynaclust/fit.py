@@ -10,4 +10,8 @@ from dynaclust.runtime import Job
 
 def fit_field(points: Any, weights: Floats | None, options: FieldOptions, job: Job) -> FieldModel:
     """Rows that are not finite come out as noise, and rows of zero weight shape nothing."""
+    if options.field is not None:
+        from dynaclust.field.six_steps import fit_six_steps
+
+        return fit_six_steps(points, weights, options, job)
     raise NotImplementedError

@@ -18,6 +18,8 @@ class FieldOptions:
     metric: str = "euclidean"
     metric_params: dict[str, Any] | None = None
     field: Any = None
+    lifetime: Literal["T", "clustering"] = "T"
+    times: Any = None
     random_state: Any = 0
 
     def __post_init__(self) -> None:
@@ -31,3 +33,7 @@ class FieldOptions:
                 raise ValueError(f"{name} must be {wanted}, not {value!r}")
         if not isinstance(self.noise, bool | np.bool_):
             raise ValueError(f"noise must be True or False, not {self.noise!r}")
+        if self.lifetime not in ("T", "clustering"):
+            raise ValueError(f"lifetime must be 'T' or 'clustering', not {self.lifetime!r}")
+        if self.field is None and (self.times is not None or self.lifetime != "T"):
+            raise ValueError("times and lifetime steer the paper's six steps, so they need a field")

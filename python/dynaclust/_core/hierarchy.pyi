@@ -4,3 +4,12 @@ def grow_from_seeds(basin_count: int, joins: Integers, seeds: Integers, /) -> In
 def linkage(
     basin_of_row: Integers, births: Floats, joins: Integers, times: Floats, end_time: float, /
 ) -> Floats: ...
+def span_basins(
+    births: Floats,
+    mass: Floats,
+    seeds: Integers,
+    candidates: Integers,
+    times: Floats,
+    end_time: float,
+    /,
+) -> tuple[Integers, Floats, Integers]: ...

@@ -34,6 +34,10 @@ class FieldClustering(Clusterer):
         The metric's own parameters, such as Minkowski's ``p``.
     field : NeuralField, optional
         Run the paper's six steps on this field, in place of the automatic method.
+    lifetime : "T" or "clustering"
+        With a field: which of the paper's lifetimes chooses the clustering.
+    times : array of float, optional
+        With a field: the times to look at it. By default, every step for five time constants.
     n_jobs : int, optional
         Threads. By default, every core that the process may use. Labels do not depend on it.
     random_state : int
@@ -66,6 +70,8 @@ class FieldClustering(Clusterer):
         metric: str = "euclidean",
         metric_params: dict[str, Any] | None = None,
         field: Any = None,
+        lifetime: Literal["T", "clustering"] = "T",
+        times: Any = None,
         n_jobs: int | None = None,
         random_state: Any = 0,
         verbose: bool = False,
@@ -77,6 +83,8 @@ class FieldClustering(Clusterer):
         self.metric = metric
         self.metric_params = metric_params
         self.field = field
+        self.lifetime = lifetime
+        self.times = times
         self.n_jobs = n_jobs
         self.random_state = random_state
         self.verbose = verbose

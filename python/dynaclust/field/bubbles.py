@@ -15,8 +15,6 @@ from dynaclust.field.kernels import Bell, Kernel, Plateau
 Regime = Literal["monostable", "bistable", "unbounded", "patterned"]
 Solution = Literal["phi", "bubble", "infinity"]
 
-_UNIT_BALL = {1: 2, 2: np.pi, 3: 4 * np.pi / 3}
-
 
 class BubbleRadii(NamedTuple):
     """The paper's R1 and R2; None where there is no such bubble."""
@@ -34,10 +32,6 @@ class Bubbles:
     h: float
     dimensions: int
 
-    def __post_init__(self) -> None:
-        if self.dimensions not in _UNIT_BALL:
-            raise ValueError(f"dimensions must be 1, 2 or 3, not {self.dimensions!r}")
-
     def G(self, radius: ArrayLike) -> Floats:
         """The lateral input at the edge of an excited ball."""
         radii = np.asarray(radius, dtype=float)
@@ -54,13 +48,8 @@ class Bubbles:
     @property
     def G_inf(self) -> float:
         """The edge of a huge ball is flat, so it gets half of the kernel's mass."""
-        masses = [
-            term.mass(self.dimensions)
-            if isinstance(term, Bell)
-            else term.height * _UNIT_BALL[self.dimensions] * term.radius**self.dimensions
-            for term in self.kernel.terms()
-        ]
-        return self.gain * sum(masses) / 2 if self.gain else 0.0
+        mass = sum(term.mass(self.dimensions) for term in self.kernel.terms())
+        return self.gain * mass / 2 if self.gain else 0.0
 
     @property
     def G_max(self) -> float:

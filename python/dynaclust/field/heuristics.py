@@ -1,8 +1,9 @@
 """What the field paper leaves open, and what is used in its place."""
 
-# The paper's kernels need a gain above 2.4 to hold any bubble. From about 10 its clusters merge in
-# the order that it shows, and from about 100 they also suppress the noise around them.
-GAIN = 100.0
+# The default gain gives the kernel's excitatory term this integral, so it suits any unit of length
+# and any dimension. The paper's examples then merge at about the times that it shows, and its wide
+# inhibition outweighs the input of rows that happen to coincide. A gain of 1 gives 0.05 to 0.4.
+EXCITATION = 40.0
 
 # The paper's pictures are a tenth of tau apart, and fronts cross a kernel's width in less.
 STEPS_PER_TAU = 50
@@ -12,6 +13,11 @@ WATCHED_TAUS = 5
 
 # Fronts creep to a halt, which takes tens of tau.
 SETTLING_TAUS = 100
+
+# On a lattice an edge can fall between two cells, which then flip for ever. That is steady if u gets
+# no further in fifty steps than it could in a few, and those few are a small share of the largest u.
+FLICKER_STEPS = 4
+FLICKER_SIZE = 0.02
 
 # Excitation has fallen to 1e-4 of its height this many excitatory ranges from the data.
 MARGIN_RANGES = 3

@@ -12,6 +12,8 @@ from dynaclust._core import field as core
 from dynaclust.arrays import Floats
 from dynaclust.field.checks import require_above
 
+UNIT_BALL = {1: 2, 2: pi, 3: 4 * pi / 3}
+
 
 class Bell(NamedTuple):
     """A multiple of equation 2.5, exp(-z² / σ²)."""
@@ -20,7 +22,8 @@ class Bell(NamedTuple):
     sigma: float
 
     def at(self, distance: Floats) -> Floats:
-        return self.height * np.exp(-np.square(distance / self.sigma))
+        weights: Floats = self.height * np.exp(-np.square(distance / self.sigma))
+        return weights
 
     def mass(self, dimensions: int) -> float:
         return self.height * (self.sigma * sqrt(pi)) ** dimensions
@@ -37,6 +40,9 @@ class Plateau(NamedTuple):
 
     def at(self, distance: Floats) -> Floats:
         return np.where(distance <= self.radius, self.height, 0.0)
+
+    def mass(self, dimensions: int) -> float:
+        return self.height * UNIT_BALL[dimensions] * self.radius**dimensions
 
 
 class Kernel(ABC):

@@ -47,7 +47,7 @@ class Lattice:
         return np.stack(np.meshgrid(*self.axes, indexing="ij"), axis=-1)
 
     def cells_of(self, points: Floats, clip: bool = False) -> Integers:
-        """The flat index of each point's cell: -1 if it is not finite or, unless `clip`, outside."""
+        """Each point's cell as a flat index: -1 if it is not finite or, unless `clip`, outside."""
         if points.shape[1] != len(self.shape):
             raise ValueError(f"the field has {len(self.shape)} columns, not {points.shape[1]}")
         cells = np.zeros(len(points), dtype=np.int32)

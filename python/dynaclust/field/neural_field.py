@@ -37,8 +37,9 @@ class NeuralField:
         The time constant.
     h : float
         The resting level.
-    gain : float
-        The factor on the lateral term. The paper has none, but at 1 its examples do not work.
+    gain : float, optional
+        The factor on the lateral term. The paper has none, but at 1 its examples do not work. By
+        default the kernel's excitatory term gets an integral of 40.
     input_sigma : float
         The σ of the Gaussian that each row adds to the input s.
     amplitude : float
@@ -59,7 +60,7 @@ class NeuralField:
     tau: float = 0.1
     h: float = 0.05
     _: KW_ONLY
-    gain: float = heuristics.GAIN
+    gain: float | None = None
     input_sigma: float = 0.01
     amplitude: float = 1.0
     initial_state: Literal["input"] | float | Callable[[Floats], ArrayLike] = "input"
@@ -80,7 +81,7 @@ class NeuralField:
             0, **given(cell=self.cell, time_step=self.time_step, steepness=self.steepness)
         )
         require_above(
-            0, True, gain=self.gain, amplitude=self.amplitude, **given(margin=self.margin)
+            0, True, amplitude=self.amplitude, **given(gain=self.gain, margin=self.margin)
         )
         start = self.initial_state
         if not (
@@ -98,6 +99,13 @@ class NeuralField:
     def step(self) -> float:
         """The time step in use."""
         return self.time_step or self.tau / heuristics.STEPS_PER_TAU
+
+    def gain_in(self, dimensions: int) -> float:
+        """The gain in use."""
+        if dimensions not in (1, 2, 3):
+            raise ValueError(f"dimensions must be 1, 2 or 3, not {dimensions!r}")
+        default = heuristics.EXCITATION / self.kernel.terms()[0].mass(dimensions)
+        return default if self.gain is None else self.gain
 
     def evolve(
         self,
@@ -129,9 +137,10 @@ class NeuralField:
         n_jobs: int | None = None,
         verbose: bool = False,
     ) -> FieldState:
-        """The first state in which τ |du/dt| is everywhere below `tolerance` times the largest |u|.
+        """The state once u moves, over a time tau, by less than `tolerance` times the largest |u|.
 
-        If none comes by `max_time`, by default 100 tau, this warns and returns the last state.
+        A few cells that flicker on a region's edge do not count as movement. If no such state
+        comes by `max_time`, by default 100 tau, this warns and returns the last one.
         """
         require_above(0, tolerance=tolerance, **given(max_time=max_time))
         (end,) = self.checked_times(max_time or heuristics.SETTLING_TAUS * self.tau)
@@ -167,7 +176,7 @@ class NeuralField:
         """All of the theory, with theorem 1's `solutions()`. It assumes Heaviside firing."""
         from dynaclust.field.bubbles import Bubbles
 
-        return Bubbles(self.kernel, self.gain, self.h, dimensions)
+        return Bubbles(self.kernel, self.gain_in(dimensions), self.h, dimensions)
 
     def checked_times(self, times: ArrayLike) -> Floats:
         moments = np.atleast_1d(np.asarray(times, dtype=float))
@@ -190,9 +199,9 @@ class NeuralField:
             points, weights / unit, lattice.shape, origin, lattice.cell, job.runner
         )
         density = unit / lattice.cell ** points.shape[1]
-        blob = Bell(self.amplitude, self.input_sigma).on_grid(
-            lattice.cell, points.shape[1], density
-        )
+        # A default cell that had to grow takes the input with it, or the peaks would fall below h.
+        sigma = self.input_sigma if self.cell else max(self.input_sigma, lattice.cell)
+        blob = Bell(self.amplitude, sigma).on_grid(lattice.cell, points.shape[1], density)
         return Evolution(self, lattice, core.convolve(counts, core.Kernel([blob]), job.runner), job)
 
     @np.errstate(over="ignore", invalid="ignore")  # An infinite extent is refused with the rest.
@@ -253,17 +262,18 @@ class Evolution:
         """The steady state, or else the state at `end`; and which it is."""
         field, integrator = self.field, self._integrator()
         self.job.stage("settling")
-        steps, rate = ceil(end / field.step), field.step / field.tau
-        # Rounding stalls u within this share of its goal, so no smaller change means anything.
-        least_change = max(tolerance * rate, 2 * float(np.finfo(np.float32).eps))
-        bound = np.inf  # On |u|. Measuring it costs as much as a step, so that is done seldom.
-        for taken in range(1, steps + 1):
-            change = integrator.step(self.job.runner)
-            bound += change
-            if change <= least_change * bound:
-                bound = float(np.abs(integrator.state()).max())
-                if change <= least_change * bound:
-                    return self._state(taken * field.step, integrator.state()), True
+        steps = ceil(round(end / field.step, 6))
+        window = max(heuristics.STEPS_PER_TAU, ceil(field.tau / field.step))
+        u = integrator.state()
+        for taken in range(window, steps + 1, window):
+            jump = max(integrator.step(self.job.runner) for _ in range(window))
+            before, u = u, integrator.state()
+            drift, size = np.abs(u - before).max(), np.abs(u).max()
+            flickers = drift <= heuristics.FLICKER_STEPS * jump <= heuristics.FLICKER_SIZE * size
+            if flickers or drift <= tolerance * size:
+                return self._state(taken * field.step, u), True
+        for _ in range(steps % window):
+            integrator.step(self.job.runner)
         return self._state(steps * field.step, integrator.state()), False
 
     def _integrator(self) -> core.Integrator:
@@ -274,7 +284,9 @@ class Evolution:
             u = np.asarray(start(self.lattice.centres()) if callable(start) else start, np.float32)
             if u.shape not in [(), self.input.shape] or not np.isfinite(u).all():
                 raise ValueError(f"initial_state must be finite, in the shape {self.input.shape}")
-        kernel = field.kernel.on_grid(self.lattice.cell, self.input.ndim, field.gain)
+        kernel = field.kernel.on_grid(
+            self.lattice.cell, self.input.ndim, field.gain_in(self.input.ndim)
+        )
         dynamics = core.Dynamics(kernel, field.h, field.tau, field.step, field.steepness or 0)
         return core.Integrator(dynamics, self.input, np.broadcast_to(u, self.input.shape))
 

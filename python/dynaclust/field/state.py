@@ -20,7 +20,7 @@ def as_points(X: ArrayLike) -> Floats:
     if points.ndim == 1:
         points = points[:, None]
     if points.ndim != 2 or not 1 <= points.shape[1] <= 3:
-        raise ValueError(f"a NeuralField takes rows of 1 to 3 columns, not shape {points.shape}")
+        raise ValueError("a NeuralField takes a table of 1 to 3 columns")
     return points
 
 
