@@ -50,6 +50,11 @@ class DenseNetwork {
   std::vector<float> excitation_, inhibition_;
 };
 
+inline void fetch_early(const void* address) {
+  __builtin_prefetch(address);
+  __asm__ volatile("");  // Or GCC deletes any function that only prefetches.
+}
+
 // Each neuron excites a few others; all inhibition is global. The arrays must outlive the network.
 class SparseNetwork {
  public:
@@ -68,6 +73,17 @@ class SparseNetwork {
     for (std::int64_t link = starts_[source]; link < end; ++link) {
       visit(targets_[link], pulses_[link]);
     }
+  }
+
+  // Hints that the neuron may fire soon: first that its links will be looked up, then read.
+  void prefetch_start(std::size_t neuron) const { fetch_early(&starts_[neuron]); }
+  void prefetch_links(std::size_t neuron) const {
+    const std::int64_t start = starts_[neuron];
+    for (const std::int64_t link : {start, starts_[neuron + 1]}) {
+      fetch_early(targets_.data() + link);
+      fetch_early(pulses_.data() + link);
+    }
+    fetch_early(&masses_[neuron]);
   }
 
   void add_pulses(std::size_t source, double scale, double* entries) const {

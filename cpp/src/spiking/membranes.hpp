@@ -82,19 +82,29 @@ class SparseMembranes {
 
   void deliver(std::int32_t source, double clock) {
     const double* keys = ready_.keys();
+    // The branches below are hard to predict, and would make each cache miss wait for the last.
+    network_.for_each_link(source, [&](std::int32_t target, float) {
+      ready_.prefetch(target);
+      network_.prefetch_start(target);
+      fetch_early(&waits_[target]);
+    });
     network_.for_each_link(source, [&](std::int32_t target, float pulse) {
       if (waits_[target]) {
         held_[target] -= clock * pulse;
-      } else {
-        ready_.lower(target, keys[target] - clock * pulse);
+      } else if (ready_.lower(target, keys[target] - clock * pulse)) {
+        ready_.prefetch_siblings(target);
+        network_.prefetch_links(target);
       }
     });
   }
 
   void wake(std::int32_t neuron, double key, bool ready, History) {
-    if (ready) return ready_.lower(neuron, key);
-    waits_[neuron] = true;
-    held_[neuron] = key;
+    waits_[neuron] = !ready;
+    if (ready) {
+      ready_.lower(neuron, key);
+    } else {
+      held_[neuron] = key;
+    }
   }
 
   void rescale(double factor, bool release) {

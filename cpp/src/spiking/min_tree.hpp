@@ -7,6 +7,8 @@
 #include <limits>
 #include <vector>
 
+#include "dynaclust/spiking_network.hpp"
+
 namespace dynaclust::spiking {
 
 constexpr double kNever = std::numeric_limits<double>::infinity();
@@ -35,13 +37,28 @@ class MinTree {
 
   double lowest() const { return levels_.back()[0]; }
 
-  // The new key is no higher than the old.
-  void lower(std::size_t slot, double key) {
+  void prefetch(std::size_t slot) const {
+    fetch_early(&levels_[0][slot]);
+    fetch_early(&levels_[1][slot / kFan]);
+  }
+
+  // Fetches the keys that taking this slot would compare.
+  void prefetch_siblings(std::size_t slot) const {
+    const double* first = &levels_[0][slot - slot % kFan];
+    for (const std::size_t k : {std::size_t{0}, kFan / 2, kFan - 1}) fetch_early(first + k);
+  }
+
+  // The new key is no higher than the old. Returns whether it is now the least of its siblings.
+  bool lower(std::size_t slot, double key) {
     levels_[0][slot] = key;
-    for (auto level = levels_.begin() + 1; key < (*level)[slot /= kFan];) {
-      (*level)[slot] = key;
-      if (++level == levels_.end()) break;
+    if (!(key < levels_[1][slot /= kFan])) return false;
+    levels_[1][slot] = key;
+    // Whether it rises further is a coin toss, so a branch would cost more than these stores.
+    for (std::size_t level = 2; level < levels_.size(); ++level) {
+      double& node = levels_[level][slot /= kFan];
+      node = std::min(node, key);
     }
+    return true;
   }
 
   // Appends every slot that holds the lowest key, and sets their keys to kNever.

@@ -14,7 +14,7 @@ from dynaclust.spiking.runs import run_trials
 from dynaclust.spiking.sampling import seed_from
 
 # Each pixel with the one to its right, and with the one below it.
-_SIDES = ((np.s_[:, :-1], np.s_[:, 1:]), (np.s_[:-1], np.s_[1:]))
+_SIDES: tuple[tuple[Any, Any], ...] = ((np.s_[:, :-1], np.s_[:, 1:]), (np.s_[:-1], np.s_[1:]))
 
 
 def segment_image(
@@ -74,7 +74,7 @@ def _unit_channels(image: Any) -> list[Floats]:
     pixels = np.asarray(image)
     if pixels.ndim not in (2, 3) or pixels.size == 0:
         raise ValueError(
-            f"an image is height by width, with or without channels last, not of shape {pixels.shape}"
+            f"an image is height by width, then any channels, not of shape {pixels.shape}"
         )
     if pixels.dtype.kind not in "buif":
         raise ValueError(f"an image holds real numbers, not {pixels.dtype}")
