@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "field/filter.hpp"
+#include "field/sweep.hpp"
 #include "simd/filter_kernels.hpp"
 
 namespace dynaclust {
@@ -23,17 +24,17 @@ class BallFilter final : public Filter {
 
   void prepare(const float* source, const Runner& runner) override {
     const std::size_t columns = shape_.columns();
-    runner.parallel_blocks(
-        sums_.size() / stride_, 1 + kTaskCells / columns, [&](std::size_t begin, std::size_t end) {
-          for (std::size_t row = begin; row < end; ++row) {
-            float* sums = &sums_[row * stride_ + margin_ + 1];
-            double sum = 0;
-            for (std::size_t column = 0; column < columns; ++column) {
-              sums[column] = static_cast<float>(sum += source[row * columns + column]);
+    sweep(runner, sums_.size() / stride_, 1 + kTaskCells / columns,
+          [&](std::size_t begin, std::size_t end) {
+            for (std::size_t row = begin; row < end; ++row) {
+              float* sums = &sums_[row * stride_ + margin_ + 1];
+              double sum = 0;
+              for (std::size_t column = 0; column < columns; ++column) {
+                sums[column] = static_cast<float>(sum += source[row * columns + column]);
+              }
+              std::fill_n(sums + columns, margin_, static_cast<float>(sum));
             }
-            std::fill_n(sums + columns, margin_, static_cast<float>(sum));
-          }
-        });
+          });
   }
 
   void write(const float*, Band band, float* out, FilterScratch& scratch) const override {

@@ -3,6 +3,7 @@
 
 #include "dynaclust/field/convolution.hpp"
 #include "field/filter.hpp"
+#include "field/sweep.hpp"
 #include "simd/filter_kernels.hpp"
 
 namespace dynaclust {
@@ -44,77 +45,107 @@ Resampling transposed(const Resampling& matrix) {
   return result;
 }
 
-// Applies the matrix along one axis of a grid with the given extents, and updates those.
-void resample(const float* source, std::vector<std::size_t>& extents, std::size_t axis,
-              const Resampling& matrix, std::vector<float>& out, const Runner& runner) {
-  const std::size_t outputs = extents[axis] = matrix.firsts.size();
-  std::size_t sheets = 1, line = 1;
-  for (std::size_t other = 0; other < extents.size(); ++other) {
-    if (other != axis) (other < axis ? sheets : line) *= extents[other];
-  }
-  out.resize(sheets * outputs * line);
+// Writes values [begin, end) of the result of applying the matrix along one axis of a grid. A line
+// is the cells that follow each other for one index along that axis.
+void resample_range(const float* source, const Resampling& matrix, std::size_t line,
+                    std::size_t begin, std::size_t end, float* out,
+                    std::vector<const float*>& lines) {
   const auto weighted_sum = simd::kernels<simd::FilterKernels>().weighted_sum;
-  const std::size_t task = 1 + kTaskCells / (line * (1 + matrix.inputs / outputs));
-  runner.parallel_blocks(sheets * outputs, task, [&](std::size_t begin, std::size_t end) {
+  const std::size_t outputs = matrix.firsts.size();
+  std::size_t sheet = begin / line / outputs, output = begin / line % outputs, at = begin % line;
+  while (begin < end) {
+    const std::vector<float>& weights = matrix.weights[output];
+    const float* first = source + (sheet * matrix.inputs + matrix.firsts[output]) * line + at;
+    lines.resize(weights.size());
+    for (std::size_t k = 0; k < weights.size(); ++k) lines[k] = first + k * line;
+    const std::size_t size = std::min(line - at, end - begin);
+    weighted_sum(out, size, lines.data(), weights.data(), weights.size());
+    out += size;
+    begin += size;
+    at = 0;
+    if (++output == outputs) output = 0, ++sheet;
+  }
+}
+
+void resample(const float* source, std::size_t sheets, const Resampling& matrix, std::size_t line,
+              std::vector<float>& out, const Runner& runner) {
+  out.resize(sheets * matrix.firsts.size() * line);
+  const std::size_t task = 1 + kTaskCells / line / (1 + matrix.inputs / matrix.firsts.size());
+  sweep(runner, out.size(), task * line, [&](std::size_t begin, std::size_t end) {
     std::vector<const float*> lines;
-    std::size_t sheet = begin / outputs, output = begin % outputs;
-    for (std::size_t index = begin; index < end; ++index) {
-      const float* first = source + (sheet * matrix.inputs + matrix.firsts[output]) * line;
-      const std::vector<float>& weights = matrix.weights[output];
-      if (line == 1) {
-        double sum = 0;
-        for (std::size_t k = 0; k < weights.size(); ++k) sum += weights[k] * first[k];
-        out[index] = static_cast<float>(sum);
-      } else {
-        lines.resize(weights.size());
-        for (std::size_t k = 0; k < weights.size(); ++k) lines[k] = first + k * line;
-        weighted_sum(&out[index * line], line, lines.data(), weights.data(), weights.size());
+    resample_range(source, matrix, line, begin, end, &out[begin], lines);
+  });
+}
+
+void transpose(const float* source, std::size_t rows, std::size_t columns, std::vector<float>& out,
+               const Runner& runner) {
+  constexpr std::size_t kBlock = 16;  // a cache line of each row
+  out.resize(rows * columns);
+  const std::size_t task = kBlock * (1 + kTaskCells / kBlock / rows);
+  sweep(runner, columns, task, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t top = 0; top < rows; top += kBlock) {
+      const std::size_t bottom = std::min(rows, top + kBlock);
+      for (std::size_t column = begin; column < end; ++column) {
+        for (std::size_t row = top; row < bottom; ++row) {
+          out[column * rows + row] = source[row * columns + column];
+        }
       }
-      if (++output == outputs) output = 0, ++sheet;
     }
   });
 }
 
+// Vectors run along the last axis, so that axis is moved to the front before it is resampled. The
+// kernel is the same along every axis, so the coarse grid can stay in that order.
 class CoarseFilter final : public Filter {
  public:
   CoarseFilter(const GridShape& shape, double spacing, const Kernel& coarse_kernel)
-      : shape_(shape), stages_(2 * shape.dimensions()) {
+      : shape_(shape), stages_(shape.dimensions() + 2) {
     std::vector<std::size_t> nodes;
     for (const std::size_t extent : shape.extents()) {
       ups_.push_back(from_nodes(extent, spacing));
       downs_.push_back(transposed(ups_.back()));
       nodes.push_back(ups_.back().inputs);
     }
+    std::rotate(nodes.begin(), nodes.end() - 1, nodes.end());
     coarse_ = std::make_unique<Convolution>(GridShape(nodes), coarse_kernel);
   }
 
-  // The last axis cannot use vectors, so it is resampled while the grid is smallest.
+  // Everything but the interpolation along the first axis, which `write` does in the cache.
   void prepare(const float* source, const Runner& runner) override {
-    std::vector<std::size_t> extents = shape_.extents();
+    const int last = shape_.dimensions() - 1;
     auto stage = stages_.begin();
-    for (std::size_t axis = 0; axis < extents.size(); ++axis, source = stage++->data()) {
-      resample(source, extents, axis, downs_[axis], *stage, runner);
+    std::size_t sheets = 1, line = shape_.cells();
+    for (int axis = 0; axis < last; ++axis, source = stage++->data()) {
+      line /= shape_.extent(axis);
+      resample(source, sheets, downs_[axis], line, *stage, runner);
+      sheets *= ups_[axis].inputs;
     }
-    convolved_.resize(stage[-1].size());
-    coarse_->apply(stage[-1], runner, convolved_);
-    source = convolved_.data();
-    for (std::size_t axis = extents.size(); axis-- > 0; source = stage++->data()) {
-      resample(source, extents, axis, ups_[axis], *stage, runner);
-    }
+    std::vector<float>&turned = stage[0], &nodes = stage[1], &convolved = stage[2];
+    transpose(source, sheets, line, turned, runner);
+    resample(turned.data(), 1, downs_[last], sheets, nodes, runner);
+    convolved.resize(nodes.size());
+    coarse_->apply(nodes, runner, convolved);
+    prepared_ = convolved.data();
+    if (last == 0) return;
+    resample(convolved.data(), 1, ups_[last], sheets, turned, runner);
+    transpose(turned.data(), line, sheets, stage[-1], runner);
+    if (last == 2) resample(stage[-1].data(), ups_[0].inputs, ups_[1], line, stages_[0], runner);
+    prepared_ = stages_[0].data();
   }
 
-  void write(const float*, Band band, float* out, FilterScratch&) const override {
-    const float* plane = &stages_.back()[band.plane * shape_.rows() * shape_.columns()];
-    std::copy(plane + band.first_row * shape_.columns(), plane + band.end_row * shape_.columns(),
-              out);
+  void write(const float*, Band band, float* out, FilterScratch& scratch) const override {
+    const std::size_t rows_before = band.plane * shape_.rows(), columns = shape_.columns();
+    resample_range(prepared_, ups_[0], shape_.cells() / shape_.extent(0),
+                   (rows_before + band.first_row) * columns, (rows_before + band.end_row) * columns,
+                   out, scratch.lines);
   }
 
  private:
   GridShape shape_;
   std::vector<Resampling> downs_, ups_;
   std::unique_ptr<Convolution> coarse_;
-  std::vector<std::vector<float>> stages_;
-  std::vector<float> convolved_;
+  std::vector<std::vector<float>> stages_;  // the way back reuses those of the way down
+  const float* prepared_ = nullptr;
 };
 
 }  // namespace

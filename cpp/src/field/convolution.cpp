@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "field/alignment.hpp"
 #include "field/filter.hpp"
+#include "field/sweep.hpp"
 #include "simd/filter_kernels.hpp"
 
 namespace dynaclust {
@@ -14,6 +16,12 @@ constexpr std::size_t kBandCells = 16384;
 constexpr std::size_t kLeastRowsInVolume = 256;
 
 }  // namespace
+
+struct alignas(kCacheLine) Convolution::Workspace {
+  FilterScratch scratch;
+  std::vector<float> bands;
+  std::vector<const float*> terms;
+};
 
 Convolution::Convolution(const GridShape& shape, const Kernel& kernel)
     : shape_(shape), filters_(filters_for(shape, kernel)) {}
@@ -27,25 +35,21 @@ void Convolution::apply(Span<const float> source, const Runner& runner, const Si
 
   const std::size_t columns = shape_.columns(), rows = shape_.rows(), terms = filters_.size();
   const std::size_t least_rows = shape_.dimensions() == 3 ? kLeastRowsInVolume : 1;
-  const std::size_t band_rows = std::min(rows, std::max(least_rows, kBandCells / columns));
-  const std::size_t band_cells = band_rows * columns;
-  const std::size_t bands_in_plane = (rows + band_rows - 1) / band_rows;
+  const std::size_t band_rows =
+      std::min(rows, round_up(std::max(least_rows, kBandCells / columns), simd::kRowsAtOnce));
+  const std::size_t band_cells = round_up(band_rows * columns, kCacheLine);
+  const std::size_t bands_in_plane = divide_up(rows, band_rows);
   const std::vector<float> ones(terms, 1);
 
-  struct Workspace {
-    FilterScratch scratch;
-    std::unique_ptr<float[]> bands;
-    std::vector<const float*> terms;
-  };
-  std::vector<Workspace> workspaces(runner.threads());
+  workspaces_.resize(runner.threads());
   const auto write_band = [&](std::size_t index) {
-    Workspace& space = workspaces[Runner::worker() % workspaces.size()];
-    if (!space.bands) space.bands.reset(new float[(terms + 1) * band_cells]);
+    Workspace& space = workspaces_[Runner::worker() % workspaces_.size()];
+
     const std::size_t first_row = index % bands_in_plane * band_rows;
     const Band band{index / bands_in_plane, first_row, std::min(rows, first_row + band_rows)};
     const std::size_t size = (band.end_row - first_row) * columns;
     space.terms.clear();
-    float* out = space.bands.get();
+    float* out = resize_aligned(space.bands, (terms + (terms != 1)) * band_cells);
     for (const auto& filter : filters_) {
       filter->write(source.data(), band, out, space.scratch);
       space.terms.push_back(out);
@@ -57,10 +61,10 @@ void Convolution::apply(Span<const float> source, const Runner& runner, const Si
     }
     sink((band.plane * rows + first_row) * columns, {terms == 1 ? space.terms[0] : out, size});
   };
-  runner.parallel_blocks(shape_.planes() * bands_in_plane, 1 + (kTaskCells - 1) / band_cells,
-                         [&](std::size_t begin, std::size_t end) {
-                           for (std::size_t index = begin; index < end; ++index) write_band(index);
-                         });
+  sweep(runner, shape_.planes() * bands_in_plane, divide_up(kTaskCells, band_cells),
+        [&](std::size_t begin, std::size_t end) {
+          for (std::size_t index = begin; index < end; ++index) write_band(index);
+        });
 }
 
 void Convolution::apply(Span<const float> source, const Runner& runner, Span<float> result) {

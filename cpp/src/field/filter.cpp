@@ -1,5 +1,6 @@
 // Which way each term of a kernel is computed.
 #include "field/filter.hpp"
+#include "field/sweep.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -23,7 +24,7 @@ class ConstantFilter final : public Filter {
 
   void prepare(const float* source, const Runner& runner) override {
     std::vector<double> sums(shape_.cells() / kTaskCells + 1);
-    runner.parallel_blocks(shape_.cells(), kTaskCells, [&](std::size_t begin, std::size_t end) {
+    sweep(runner, shape_.cells(), kTaskCells, [&](std::size_t begin, std::size_t end) {
       sums[begin / kTaskCells] = std::accumulate(source + begin, source + end, 0.0);
     });
     value_ = static_cast<float>(weight_ * std::accumulate(sums.begin(), sums.end(), 0.0));

@@ -5,7 +5,9 @@
 #include <limits>
 
 #include "dynaclust/errors.hpp"
+#include "field/alignment.hpp"
 #include "field/stamp.hpp"
+#include "field/sweep.hpp"
 
 namespace dynaclust {
 namespace {
@@ -17,8 +19,6 @@ using simd::kTileRows;
 constexpr std::size_t kSlabCells = 131072;
 // The drive of the cells by which a tile overhangs the grid. They never fire.
 constexpr float kOverhangDrive = -1e30f;
-
-std::size_t divide_up(std::size_t size, std::size_t step) { return (size + step - 1) / step; }
 
 // A tile sleeps until its own input could ignite it or a stamp could reach it. Until then its
 // lateral term is zero, so its state on waking has a closed form.
@@ -46,9 +46,9 @@ class TiledField {
   }
 
   std::vector<float> run(const Runner& runner) && {
-    runner.parallel_for(slabs_.size(), [&](std::size_t slab) { schedule(slabs_[slab]); });
+    sweep(runner, slabs_.size(), 1, [&](std::size_t slab, std::size_t) { schedule(slabs_[slab]); });
     for (int step = 0; step < steps_; ++step) {
-      runner.parallel_for(slabs_.size(), [&](std::size_t slab) {
+      sweep(runner, slabs_.size(), 1, [&](std::size_t slab, std::size_t) {
         receive_flips(slab, step);
         advance(slabs_[slab], step);
       });
@@ -62,7 +62,7 @@ class TiledField {
 
  private:
   // The layers that one task owns. A strip is one row of tiles.
-  struct Slab {
+  struct alignas(kCacheLine) Slab {
     std::size_t first_layer, end_layer, first_strip, end_strip;
     // By the parity of the step: neighbours read one list while the owner writes the other.
     std::array<std::vector<simd::Flips>, 2> flips = {};

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "dynaclust/union_find.hpp"
+#include "field/sweep.hpp"
 #include "simd/region_kernels.hpp"
 
 namespace dynaclust {
@@ -57,7 +58,7 @@ std::int32_t label_regions(Span<const float> state, const GridShape& shape,
   const std::size_t block_rows = std::size_t{1} << block_shift;
 
   std::vector<Runs> blocks((all_rows + block_rows - 1) / block_rows);
-  runner.parallel_blocks(all_rows, block_rows, [&](std::size_t begin, std::size_t end) {
+  sweep(runner, all_rows, block_rows, [&](std::size_t begin, std::size_t end) {
     blocks[begin / block_rows] = find_runs(&state[begin * columns], end - begin, columns);
   });
   std::int32_t run_count = 0;
@@ -87,7 +88,7 @@ std::int32_t label_regions(Span<const float> state, const GridShape& shape,
   };
   // Until the seams are joined no set leaves its slab, so the threads share no entry.
   const std::size_t slab_rows = std::max(block_rows, (all_rows - 1) / runner.threads() + 1);
-  runner.parallel_blocks(all_rows, slab_rows, [&](std::size_t begin, std::size_t end) {
+  sweep(runner, all_rows, slab_rows, [&](std::size_t begin, std::size_t end) {
     for (std::size_t row = begin; row < end; row += block_rows) {
       join_rows(row, std::min(end, row + block_rows), begin, end);
       runner.poll();
@@ -104,7 +105,7 @@ std::int32_t label_regions(Span<const float> state, const GridShape& shape,
     numbers[run] = root == run ? count++ : numbers[root];
   }
   const auto paint_runs = simd::kernels<simd::RegionKernels>().paint_runs;
-  runner.parallel_blocks(all_rows, block_rows, [&](std::size_t begin, std::size_t end) {
+  sweep(runner, all_rows, block_rows, [&](std::size_t begin, std::size_t end) {
     for (std::size_t index = begin; index < end; ++index) {
       const Row row = row_at(index);
       paint_runs(&labels[index * columns], columns, row.edges, numbers.data() + row.first_run,

@@ -1,10 +1,15 @@
 #include <algorithm>
 
+#include "field/alignment.hpp"
 #include "field/filter.hpp"
 #include "simd/filter_kernels.hpp"
 
 namespace dynaclust {
 namespace {
+
+using simd::kRowsAtOnce;
+
+std::size_t whole_lines(std::size_t floats) { return round_up(floats, kCacheLine / sizeof(float)); }
 
 class SeparableFilter final : public Filter {
  public:
@@ -18,60 +23,64 @@ class SeparableFilter final : public Filter {
   }
 
   void write(const float* source, Band band, float* out, FilterScratch& scratch) const override {
-    const auto sum = simd::kernels<simd::FilterKernels>().symmetric_sum;
-    const std::size_t columns = shape_.columns(), rows = shape_.rows(), taps = 2 * radius_ + 1;
-    const std::size_t band_rows = band.end_row - band.first_row;
-    const bool has_planes = shape_.dimensions() == 3;
-
-    // Two padded rows take turns: reading one just after writing it would stall the loads.
-    const std::size_t padded_size = columns + 2 * radius_;
-    const std::size_t blurred_rows = has_planes ? std::min(rows, band_rows + 2 * radius_) : 0;
-    scratch.values.resize(
-        std::max(scratch.values.size(), 2 * padded_size + blurred_rows * columns));
-    scratch.lines.resize(3 * taps + band_rows + 2 * radius_);
-    float* const padded = scratch.values.data();
-    float* blurred = padded + 2 * padded_size;
-    const float** const shifts = scratch.lines.data();
-    const float** const planes = shifts + 2 * taps;
-    const float** const lines = planes + taps;
-    std::fill_n(padded, 2 * padded_size, 0.0f);
-    for (std::size_t tap = 0; tap < 2 * taps; ++tap) {
-      shifts[tap] = padded + tap / taps * padded_size + tap % taps;
-    }
+    const auto& kernels = simd::kernels<simd::FilterKernels>();
+    const std::size_t columns = shape_.columns(), taps = 2 * radius_ + 1;
+    const std::size_t rows = band.end_row - band.first_row;
+    const std::size_t line_count = rows + 2 * radius_ + kRowsAtOnce;
+    // Whole cache lines, with the zeros that the last pass reads between one row and the next.
+    const std::size_t margin = whole_lines(radius_), stride = whole_lines(columns) + margin;
+    const std::size_t padded_size = margin + (shape_.dimensions() == 1 ? 1 : kRowsAtOnce) * stride;
+    float* const padded = resize_aligned(
+        scratch.values, padded_size + (shape_.dimensions() == 3 ? line_count * stride : 0));
+    std::fill_n(padded, padded_size, 0.0f);
+    scratch.lines.resize(line_count + kRowsAtOnce * taps);
+    const float** const lines = scratch.lines.data();
+    const float** const shifts = lines + line_count;
 
     // Indices before the grid wrap around, and so also compare as past its end.
-    for (std::size_t line = 0; line < band_rows + 2 * radius_; ++line) {
+    for (std::size_t line = 0; line < line_count; ++line) {
       const std::size_t row = band.first_row + line - radius_;
-      if (row >= rows) {
+      if (row >= std::min(shape_.rows(), band.end_row + radius_)) {
         lines[line] = zeros_.data();
-      } else if (!has_planes) {
+      } else if (shape_.dimensions() < 3) {
         lines[line] = source + row * columns;
       } else {
-        for (std::size_t tap = 0; tap < taps; ++tap) {
-          const std::size_t plane = band.plane + tap - radius_;
-          planes[tap] =
-              plane < shape_.planes() ? source + (plane * rows + row) * columns : zeros_.data();
-        }
-        sum(blurred, columns, planes + radius_, weights_.data(), radius_);
+        float* const blurred = padded + padded_size + line * stride;
+        blur_across_planes(source + row * columns, band.plane, blurred, shifts);
         lines[line] = blurred;
-        blurred += columns;
       }
     }
 
-    for (std::size_t row = 0; row <= band_rows; ++row) {
-      float* const next = padded + row % 2 * padded_size + radius_;
-      if (row < band_rows && shape_.dimensions() == 1) {
-        std::copy_n(source, columns, next);
-      } else if (row < band_rows) {
-        sum(next, columns, lines + row + radius_, weights_.data(), radius_);
+    for (std::size_t row = 0; row < std::min(rows, kRowsAtOnce); ++row) {
+      const float* const first = padded + margin + row * stride - radius_;
+      for (std::size_t tap = 0; tap < taps; ++tap) shifts[row * taps + tap] = first + tap;
+    }
+    for (std::size_t first = 0; first < rows; first += kRowsAtOnce) {
+      if (shape_.dimensions() == 1) {
+        std::copy_n(source, columns, padded + margin);
+      } else {
+        kernels.symmetric_sums(padded + margin, stride, columns, lines + first + radius_,
+                               weights_.data(), radius_);
       }
-      if (row == 0) continue;
-      sum(out + (row - 1) * columns, columns, shifts + (row - 1) % 2 * taps + radius_,
-          last_weights_.data(), radius_);
+      for (std::size_t row = 0; row < std::min(rows - first, kRowsAtOnce); ++row) {
+        kernels.symmetric_sum(out + (first + row) * columns, columns, shifts + row * taps + radius_,
+                              last_weights_.data(), radius_);
+      }
     }
   }
 
  private:
+  void blur_across_planes(const float* row, std::size_t middle, float* out,
+                          const float** lines) const {
+    for (std::size_t tap = 0; tap <= 2 * radius_; ++tap) {
+      const std::size_t plane = middle + tap - radius_;
+      lines[tap] =
+          plane < shape_.planes() ? row + plane * shape_.rows() * shape_.columns() : zeros_.data();
+    }
+    simd::kernels<simd::FilterKernels>().symmetric_sum(out, shape_.columns(), lines + radius_,
+                                                       weights_.data(), radius_);
+  }
+
   GridShape shape_;
   std::size_t radius_;
   std::vector<float> weights_;

@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "dynaclust/errors.hpp"
+#include "field/alignment.hpp"
 
 namespace dynaclust {
 namespace {
@@ -17,15 +18,6 @@ using simd::kTileColumns;
 constexpr std::size_t kLargestRadius = 24;
 // What the weights of one sign add up to. The rest of the 16 bits is room for their rounding.
 constexpr double kFullScale = 30000;
-constexpr std::size_t kCacheLine = 64;
-
-std::size_t round_up(std::size_t size, std::size_t step) { return (size + step - 1) / step * step; }
-
-std::int16_t* resize_aligned(std::vector<std::int16_t>& storage, std::size_t size) {
-  storage.resize(size + kCacheLine);
-  const auto address = reinterpret_cast<std::uintptr_t>(storage.data());
-  return storage.data() + -address % kCacheLine / sizeof(std::int16_t);
-}
 
 // Calls visit(index, copies) for each weight of an octant, which stands for its mirror images too.
 template <typename Visit>
@@ -149,17 +141,21 @@ void StampedLateral::apply(const simd::Flips* begin, const simd::Flips* end,
 
   const simd::StampView view{profiles_.data(), profiles_.size() / (window_ + kStampWindow), window_,
                              resize_aligned(scratch, profiles_.size())};
-  const auto layer_stride =
-      static_cast<std::uint32_t>(layers_are_planes_ ? plane_stride_ : row_stride_);
-  const auto radius = static_cast<std::ptrdiff_t>(radii_[layers_are_planes_ ? 0 : 1]);
+  const std::size_t layer_stride = layers_are_planes_ ? plane_stride_ : row_stride_;
+  const std::size_t depth = layer_starts_.size() - 1;
+  // Counted from the margin, a flip's layer is the last that its stamp reaches.
+  const std::size_t touches_from = first_layer * layer_stride;
+  const std::size_t touches_until = (end_layer + depth - 1) * layer_stride;
+  const std::size_t inside_from = (first_layer + depth - 1) * layer_stride;
+  const std::size_t inside_until = end_layer * layer_stride;
   for (const simd::Flips* flips = begin; flips != end; ++flips) {
-    const std::ptrdiff_t top = static_cast<std::ptrdiff_t>(flips->at / layer_stride) - 2 * radius;
-    const auto row_at = [&](std::ptrdiff_t layer) {
-      return rows_.data() +
-             layer_starts_[std::clamp<std::ptrdiff_t>(layer - top, 0, 2 * radius + 1)];
+    if (flips->at < touches_from || flips->at >= touches_until) continue;
+    const auto row_at = [&](std::size_t layer) {
+      const std::size_t reached = layer + depth - 1 - flips->at / layer_stride;
+      return rows_.data() + layer_starts_[reached];
     };
-    const simd::StampRow *first = row_at(first_layer), *last = row_at(end_layer);
-    if (first != last) stamp(values_, *flips, view, first, last);
+    stamp(values_, *flips, view, flips->at < inside_from ? row_at(first_layer) : rows_.data(),
+          flips->at >= inside_until ? row_at(end_layer) : rows_.data() + rows_.size());
   }
 }
 

@@ -7,6 +7,8 @@
 
 namespace dynaclust::simd {
 
+constexpr std::size_t kRowsAtOnce = 4;
+
 // `out` must not overlap a line.
 struct FilterKernels {
   // out[i] = sum over k < count of weights[k] * lines[k][i].
@@ -15,6 +17,10 @@ struct FilterKernels {
   // out[i] = sum over |k| <= radius of weights[|k|] * middle[k][i].
   void (*symmetric_sum)(float* out, std::size_t size, const float* const* middle,
                         const float* weights, std::ptrdiff_t radius);
+  // The same for kRowsAtOnce outputs, `stride` apart, around consecutive lines from middle[0] on.
+  // They share their loads, which are what limits a single sum.
+  void (*symmetric_sums)(float* out, std::size_t stride, std::size_t size,
+                         const float* const* middle, const float* weights, std::ptrdiff_t radius);
 };
 
 }  // namespace dynaclust::simd

@@ -14,8 +14,8 @@ WATCHED_TAUS = 5
 # Fronts creep to a halt, which takes tens of tau.
 SETTLING_TAUS = 100
 
-# On a lattice an edge can fall between two cells, which then flip for ever. That is steady if u gets
-# no further in fifty steps than it could in a few, and those few are a small share of the largest u.
+# On a lattice an edge can fall between two cells, which then flip for ever. That is steady if u
+# gets no further in fifty steps than in a few, and those few are a small share of the largest u.
 FLICKER_STEPS = 4
 FLICKER_SIZE = 0.02
 

@@ -33,8 +33,11 @@ class Convolution {
   void apply(Span<const float> source, const Runner& runner, Span<float> result);
 
  private:
+  struct Workspace;
+
   GridShape shape_;
   std::vector<std::unique_ptr<Filter>> filters_;
+  std::vector<Workspace> workspaces_;  // one for each thread
 };
 
 std::vector<float> convolve(Span<const float> source, const GridShape& shape, const Kernel& kernel,
