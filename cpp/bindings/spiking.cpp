@@ -30,7 +30,7 @@ HeldNetwork sparse(const Array<std::int64_t>& starts, const Array<std::int32_t>&
 
 py::tuple as_tuple(Run run) {
   return py::make_tuple(
-      to_array(std::move(run.volleys)), run.cycles, run.period,
+      to_array(std::move(run.volleys)), run.cycles, run.period, run.sharp,
       py::make_tuple(to_array(std::move(run.raster.times)), to_array(std::move(run.raster.neurons)),
                      to_array(std::move(run.raster.volleys))));
 }

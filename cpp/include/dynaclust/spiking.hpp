@@ -35,8 +35,10 @@ struct Run {
   std::vector<std::int32_t> volleys;
   Raster raster;
   int cycles = 0;
-  // The cycles since the last one's partition was seen before; 0 if the run was cut short.
+  // The cycles after which the firing repeats; 0 if the run was cut short.
   int period = 0;
+  // If not, the neurons bunch in time without sharing volleys, and only the raster shows how.
+  bool sharp = true;
 };
 
 // Uniform between reset and threshold, and the same on every platform.

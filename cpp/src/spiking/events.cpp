@@ -70,7 +70,7 @@ class EventRun {
   // Time stands still. The highest potential fires, exact ties together, until none is at the
   // threshold, so the neurons' order plays no part.
   void avalanche() {
-    const double time = dynamics_.record ? epoch_ + kLeakTime * std::log(clock_) : 0;
+    const double time = epoch_ + kLeakTime * std::log(clock_);
     const std::size_t dead_before = dead_.size();
     while (next_spike() <= clock_) {
       firing_.clear();

@@ -4,8 +4,8 @@ from typing import TypeAlias
 from dynaclust._core import Runner
 from dynaclust.arrays import Floats, Integers
 
-# Each neuron's group; the cycles run; the period, or 0; the raster's times, neurons and volleys.
-_Run: TypeAlias = tuple[Integers, int, int, tuple[Floats, Integers, Integers]]
+# Each neuron's group; cycles; period; sharp; the raster's times, neurons and volleys.
+_Run: TypeAlias = tuple[Integers, int, int, bool, tuple[Floats, Integers, Integers]]
 
 class Network: ...
 

@@ -9,9 +9,10 @@ from dynaclust.consensus.solutions import distinct_solutions
 from dynaclust.estimators.neuronal import NeuronalClusterer
 from dynaclust.runtime import Job, running
 from dynaclust.spiking import heuristics
-from dynaclust.spiking.model import network_of
+from dynaclust.spiking.ensembles import run_networks
 from dynaclust.spiking.neurons import Population
 from dynaclust.spiking.options import Auto, NetworkOptions, check_number
+from dynaclust.spiking.runs import Plan
 
 
 class SecondOrderClustering(NeuronalClusterer):
@@ -28,8 +29,9 @@ class SecondOrderClustering(NeuronalClusterer):
     subsample : float
         The share of the distinct rows that each fit of the estimator sees.
     n_solutions : int
-    network : "sparse" or "dense"
+    network : "auto", "dense" or "sparse"
         With no estimator: sparse networks over a range of γ, or the paper's over a, b and γ.
+        "auto" is sparse; with `n_clusters` it tries both.
     metric, metric_params, n_neighbors, n_jobs, random_state, verbose
         As for `SpikingClustering`.
     max_neurons : int, None or "auto"
@@ -67,7 +69,7 @@ class SecondOrderClustering(NeuronalClusterer):
         param_distributions: dict[str, Any] | None = None,
         subsample: float = 0.8,
         n_solutions: int = heuristics.SOLUTIONS,
-        network: Literal["sparse", "dense"] = "sparse",
+        network: Literal["auto", "dense", "sparse"] = "auto",
         metric: str = "euclidean",
         metric_params: dict[str, Any] | None = None,
         n_neighbors: int = heuristics.NEIGHBOURS,
@@ -149,8 +151,9 @@ class SecondOrderClustering(NeuronalClusterer):
 
     def _solve(self, population: Population, seed: int, job: Job) -> list[Integers]:
         if self.estimator is None:
-            network = network_of(population, NetworkOptions(self.network), job)
-            return network.solutions(self.n_clusters, self.n_solutions, seed)
+            plan = Plan(self.n_clusters, seed, self.n_solutions)
+            runs = run_networks(population, NetworkOptions(self.network), plan, job)
+            return [run.groups for run in runs]
         from dynaclust.estimators.resampling import resampled_solutions
 
         return resampled_solutions(

@@ -11,8 +11,7 @@ from dynaclust.runtime import Job
 from dynaclust.spiking import heuristics
 from dynaclust.spiking.neurons import Population
 from dynaclust.spiking.options import NetworkOptions, chosen
-from dynaclust.spiking.runs import Run, Trial, dynamics_of, run_trials, trial_seed
-from dynaclust.spiking.ward import exactly, mean_distances, numbered
+from dynaclust.spiking.runs import Plan, Run, Trial, dynamics_of, run_trials
 
 
 @dataclass(frozen=True)
@@ -25,9 +24,11 @@ class Setting:
 
 
 class DenseNetwork:
-    def __init__(self, population: Population, options: NetworkOptions, job: Job) -> None:
-        self.options, self.job, self.masses = options, job, population.masses
-        self.distances, unit = population.distances(np.arange(len(population)), job)
+    def __init__(
+        self, population: Population, some: Integers, options: NetworkOptions, job: Job
+    ) -> None:
+        self.options, self.job, self.masses = options, job, population.masses[some]
+        self.distances, unit = population.distances(some, job)
         self.mean, self.deviation = _moments(self.distances, self.masses)
         usual = _usual_setting(options)
         a = self.mean + usual.a_in_deviations * self.deviation
@@ -41,47 +42,32 @@ class DenseNetwork:
             ),
         )
 
-    def cluster(self, count: int | None, seed: int) -> Run:
-        """One run; or, for `count` clusters, the best of several with ever shorter excitation."""
-        if count is None:
-            return self._run([self.setting], seed, record=True)[0]
-        settings = [self.setting]
-        if self.options.a == "auto":
-            settings = [replace(self.setting, a=a) for a in self._ranges(count)]
-        runs = self._run(settings, seed, record=True)
-        found = np.array([len(np.unique(run.groups)) for run in runs])
-        enough = found[found >= count]
-        nearest = np.flatnonzero(found == (enough.min() if len(enough) else found.max()))
-        runs = [replace(runs[at], groups=self._exactly(count, runs[at])) for at in nearest]
-        return min(runs, key=lambda run: self._spread_within(run.groups))
-
-    def solutions(self, count: int | None, how_many: int, seed: int) -> list[Integers]:
-        """Runs with a, b and γ drawn from around the usual setting."""
-        centre = self.setting
-        if count is not None:
-            centre = replace(centre, a=float(np.median(self._ranges(count))))
-        settings = [
+    def _settings(self, plan: Plan) -> list[Setting]:
+        usual = self.setting
+        if plan.count is not None and self.options.a == "auto":
+            ranges = self._ranges(plan.count, plan.solutions or heuristics.RANGES)
+            return [replace(usual, a=a) for a in ranges]
+        if plan.solutions is None:
+            return [usual]
+        return [
             replace(
-                centre,
-                a=centre.a + a * heuristics.A_SPREAD * self.deviation,
-                b=centre.b * heuristics.B_SPREAD**b,
-                gamma=centre.gamma * heuristics.GAMMA_SPREAD**gamma,
+                usual,
+                a=usual.a + a * heuristics.A_SPREAD * self.deviation,
+                b=usual.b * heuristics.B_SPREAD**b,
+                gamma=usual.gamma * heuristics.GAMMA_SPREAD**gamma,
                 # Normalising would cancel b, so it acts on the gain instead.
-                gain=centre.gain / heuristics.B_SPREAD**b
-                if self.options.normalise
-                else centre.gain,
+                gain=usual.gain / heuristics.B_SPREAD**b if self.options.normalise else usual.gain,
             )
-            for a, b, gamma in np.random.default_rng(seed).uniform(-1, 1, (how_many, 3))
+            for a, b, gamma in np.random.default_rng(plan.seed).uniform(-1, 1, (plan.solutions, 3))
         ]
-        return [run.groups for run in self._run(settings, seed, record=False)]
 
-    def _ranges(self, count: int) -> Floats:
+    def _ranges(self, count: int, how_many: int) -> Floats:
         """Values of a around the distance within which a row finds one cluster's share of rows."""
         step = 1 + len(self.distances) // heuristics.LANDMARKS
-        shares = np.minimum(np.geomspace(*heuristics.EXCITED_SHARES) / count, 1)
+        shares = np.minimum(np.geomspace(*heuristics.EXCITED_SHARES, how_many) / count, 1)
         return np.quantile(self.distances[::step, ::step], shares)
 
-    def _run(self, settings: list[Setting], seed: int, record: bool) -> list[Run]:
+    def runs(self, plan: Plan) -> list[Run]:
         self.job.stage("spiking")
         trials: list[Trial] = [
             (
@@ -96,21 +82,16 @@ class DenseNetwork:
                     self.job.runner,
                 ),
                 dynamics_of(
-                    self.options, setting.gain * setting.gamma, heuristics.DENSE_CYCLES, record
+                    self.options, setting.gain * setting.gamma, heuristics.DENSE_CYCLES, plan.record
                 ),
-                trial_seed(seed, number),
+                plan.seed_of(number),
             )
-            for number, setting in enumerate(settings)
+            for number, setting in enumerate(self._settings(plan))
         ]
-        return run_trials(trials, self.job)
-
-    def _exactly(self, count: int, run: Run) -> Integers:
-        return exactly(count, run.groups, self.distances, self.masses)
-
-    def _spread_within(self, groups: Integers) -> float:
-        groups = numbered(groups)
-        within = np.diag(mean_distances(self.distances, groups, self.masses))
-        return float(within @ np.bincount(groups, self.masses))
+        return [
+            run if run.sharp else replace(run, groups=run.spikes.peaks(run.groups >= 0))
+            for run in run_trials(trials, self.job)
+        ]
 
 
 def _usual_setting(options: NetworkOptions) -> heuristics.DenseSetting:

@@ -32,8 +32,8 @@ PLAIN = DenseSetting(0.0, 30.0, 0.0)
 FREE_RUNNING = DenseSetting(-0.3, 1.0, 0.8)
 # Its spikes last long enough to overlap, so strong coupling merges them all.
 CONTINUOUS = DenseSetting(0.0, 1.3, 0.5)
-# Told k, a is tried at 12 values, at which a neuron excites this many times 1 / k of the others.
-EXCITED_SHARES = (0.25, 1.5, 12)
+# The total activity is blurred over this long, most of a spike, before its peaks are counted.
+PEAK_WIDTH = 0.8
 # Weak coupling can take dozens of cycles to settle; strong coupling takes a few.
 DENSE_CYCLES = 200
 
@@ -70,6 +70,20 @@ POLISHING_SWEEPS = 3
 DIFFUSION_STEPS = 20
 # Estimates above this come from tied distances, not from the data's shape.
 MOST_DIMENSIONS = 30.0
+
+# Told the number of clusters, k
+
+# a runs through 12 values, at which a neuron excites from 0.25 / k to 1.5 / k of the others.
+EXCITED_SHARES = (0.25, 1.5)
+RANGES = 12
+# With more clusters, the dense network's sample holds too few neurons of each.
+MOST_COMPACT = 50
+# The sparse network's clusters win if they leak this many times less than the dense network's ...
+CLEANER = 2.0
+# ... and this share of their links less, since a few links either way are chance.
+NEGLIGIBLE_LEAK = 0.003
+# The dense network knows nothing of the links, so its boundaries need longer to settle on them.
+SETTLING_SWEEPS = 10
 
 # Second order
 

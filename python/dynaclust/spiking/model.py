@@ -3,14 +3,15 @@
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from dynaclust.arrays import Floats, Integers, number_by_size
 from dynaclust.runtime import Job
-from dynaclust.spiking.dense import DenseNetwork
+from dynaclust.spiking.ensembles import agreed_groups, run_networks
 from dynaclust.spiking.neurons import Neurons, Population, look_up, populate
 from dynaclust.spiking.options import NetworkOptions, NeuronOptions
-from dynaclust.spiking.runs import Spikes
-from dynaclust.spiking.sparse import SparseNetwork
-from dynaclust.spiking.ward import require_count, totals
+from dynaclust.spiking.runs import Plan, Spikes
+from dynaclust.spiking.ward import numbered, require_count, totals
 
 
 @dataclass(frozen=True)
@@ -55,16 +56,22 @@ def checked_population(
     return population
 
 
-def network_of(
-    population: Population, options: NetworkOptions, job: Job
-) -> DenseNetwork | SparseNetwork:
-    return (DenseNetwork if options.dense else SparseNetwork)(population, options, job)
+def _likeness(first: Integers, second: Integers) -> float:
+    """The Jaccard index of the pairs that two partitions put together."""
+    both = numbered(first).astype(np.int64) * len(first) + numbered(second)
+    one, other, shared = (
+        np.sum(np.bincount(numbered(groups)) ** 2.0) for groups in (first, second, both)
+    )
+    return float(shared / (one + other - shared))
 
 
 def fit_spiking(
     data: Any, weights: Floats | None, neurons: NeuronOptions, network: NetworkOptions, job: Job
 ) -> SpikingModel:
     population = checked_population(data, weights, neurons, job)
-    run = network_of(population, network, job).cluster(neurons.n_clusters, neurons.seed)
-    clusters = numbered_by_rows(run.groups, population.neurons, weights)
+    plan = Plan(neurons.n_clusters, neurons.seed)
+    runs = run_networks(population, network, plan, job)
+    groups = agreed_groups(runs, population, plan, job)
+    clusters = numbered_by_rows(groups, population.neurons, weights)
+    run = max(runs, key=lambda run: (_likeness(run.groups, clusters), run.period > 0))
     return SpikingModel(population.neurons, clusters, run.spikes, run.cycles, run.period)

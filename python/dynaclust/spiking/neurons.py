@@ -1,12 +1,13 @@
 """From rows to neurons: one for each distinct row, with strays left out and large data sampled."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from dynaclust.arrays import NOISE, Flags, Floats, Integers
-from dynaclust.distance_matrix import dense_distances, row_blocks
+from dynaclust.distance_matrix import checked_distances, row_blocks, symmetric_rows
 from dynaclust.metrics import Metric, as_table, is_sparse, minkowski_distances
 from dynaclust.neighbours import Index, Neighbourhood, Neighbours, Sites, find_neighbours
 from dynaclust.neighbours.lists import run_tasks
@@ -62,33 +63,63 @@ class Population:
         """The weights, with 1 for a typical neuron."""
         return self.weights / np.median(self.weights)
 
-    def distances(self, chosen: Integers, job: Job) -> tuple[Floats, float]:
+    def distances(self, some: Integers, job: Job) -> tuple[Floats, float]:
         """The matrix among some neurons, and the unit that keeps it within single precision."""
-        require_room_for_dense(len(chosen))
-        index = self.neurons.index
-        if isinstance(index, PointIndex):
-            points = index.points[chosen]
-
-            def measure(block: slice) -> Floats:
-                mapped = minkowski_distances(points[block], points, index.metric.power)
-                return index.metric.from_mapped(mapped)
-        else:
-            rows = self.rows[chosen]
-            among = (
-                self.data[rows][:, rows] if is_sparse(self.data) else self.data[np.ix_(rows, rows)]
-            )
-            given = dense_distances(among)
-            # Rows that are not linked are farther apart than any that are.
-            given[np.isinf(given)] = 2 * given.max(where=np.isfinite(given), initial=0) or 1
-            measure = given.__getitem__  # type: ignore[assignment]
-        unit = float(2.0 ** np.frexp(measure(slice(1)).max())[1])
-        matrix = np.empty((len(chosen),) * 2, dtype=np.float32)
+        require_room_for_dense(len(some))
+        measure = self._distances_to(some)
+        unit = float(2.0 ** np.frexp(measure(some[:1]).max())[1])
+        matrix = np.empty((len(some),) * 2, dtype=np.float32)
 
         def fill(block: slice) -> None:
-            matrix[block] = measure(block) / unit
+            matrix[block] = measure(some[block]) / unit
+            np.fill_diagonal(matrix[block, block], 0)
 
-        run_tasks("distances", fill, row_blocks(len(chosen), len(chosen) * 4), job)
+        run_tasks("distances", fill, self._blocks(len(some), len(some)), job)
         return matrix, unit
+
+    def nearest_of(self, some: Integers, job: Job) -> Integers:
+        """For each neuron, the place in `some` of the nearest."""
+        nearest, measure = np.arange(len(self)), self._distances_to(some)
+
+        def fill(block: slice) -> None:
+            nearest[block] = measure(nearest[block]).argmin(axis=1)
+
+        if len(some) < len(self):
+            run_tasks("distances", fill, self._blocks(len(self), len(some)), job)
+        return nearest
+
+    def _blocks(self, rows: int, columns: int) -> Iterator[slice]:
+        return row_blocks(rows, columns * (1 + min(self.data.shape[1], 1024) // 32))
+
+    def _distances_to(self, some: Integers) -> Callable[[Integers], Floats]:
+        index = self.neurons.index
+        if isinstance(index, PointIndex):
+            metric, points, ends = index.metric, index.points, index.points[some]
+            return lambda starts: metric.from_mapped(
+                minkowski_distances(points[starts], ends, metric.power)
+            )
+        matrix, columns = self.data, self.rows[some]
+        # Rows that are not linked count as farther apart than any that are.
+        void = 2 * _longest(matrix) or 1.0
+
+        def measure(starts: Integers) -> Floats:
+            rows = self.rows[starts]
+            if is_sparse(matrix):
+                stored = matrix[rows][:, columns].tocoo()
+                given = np.full(stored.shape, np.inf)
+                given[stored.row, stored.col] = stored.data
+            else:
+                given = symmetric_rows(matrix, rows)[:, columns]
+            return np.minimum(given, void)
+
+        return measure
+
+
+def _longest(matrix: Any) -> float:
+    blocks = (
+        [matrix.data] if is_sparse(matrix) else (matrix[rows] for rows in row_blocks(*matrix.shape))
+    )
+    return float(max(block.max(where=np.isfinite(block), initial=0) for block in blocks))
 
 
 def require_room_for_dense(size: int) -> None:
@@ -136,6 +167,8 @@ def populate(data: Any, weights: Floats | None, options: NeuronOptions, job: Job
     if len(others := np.flatnonzero(of_row < 0)):
         of_row[others] = neurons.nearest(data[others], job)
     standing_for = rows[placed][representatives(found.sites.of_row[placed])]
+    if precomputed and is_sparse(data):
+        data = checked_distances(data)[0]  # With each link stored both ways.
     return Population(neurons, neighbours, found.sites.weights, standing_for, data)
 
 

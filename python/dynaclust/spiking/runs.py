@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from dynaclust import _core
-from dynaclust.arrays import Floats, Integers
+from dynaclust.arrays import NOISE, Flags, Floats, Integers
 from dynaclust.runtime import Job
+from dynaclust.spiking import heuristics
 from dynaclust.spiking.options import NetworkOptions, chosen
 
 Trial = tuple[_core.spiking.Network, _core.spiking.Dynamics, int]
@@ -35,6 +36,28 @@ class Spikes:
         counts, edges = np.histogram(self.times, bins, (0, self.times.max(initial=1)))
         return (edges[:-1] + edges[1:]) / 2, counts
 
+    def peaks(self, firing: Flags) -> Integers:
+        """For each neuron, the peak of the total activity that holds its last spike, or -1."""
+        from scipy.ndimage import gaussian_filter1d
+
+        order = np.argsort(self.neurons, kind="stable")
+        neurons, times = self.neurons[order], self.times[order]
+        last = np.flatnonzero(np.diff(neurons, append=-1) != 0)
+        last = last[firing[neurons[last]]]
+        again = last[(last > 0) & (neurons[last - 1] == neurons[last])]
+        period = (
+            np.median(times[again] - times[again - 1]) if len(again) else 2 * times.max(initial=1)
+        )
+        # The raster may end in the middle of a peak, so time is wrapped into one period.
+        bins = 1024
+        phases = (times[last] / period * bins).astype(np.int64) % bins
+        counts = np.bincount(phases, minlength=bins).astype(float)
+        activity = gaussian_filter1d(counts, heuristics.PEAK_WIDTH / period * bins, mode="wrap")
+        troughs = (activity < np.roll(activity, 1)) & (activity <= np.roll(activity, -1))
+        groups = np.full(len(firing), NOISE)
+        groups[neurons[last]] = np.cumsum(troughs)[phases] % max(troughs.sum(), 1)
+        return groups
+
     def of_rows(self, neuron_of_row: Integers) -> "Spikes":
         """The same raster with rows for neurons: each row fires when its neuron does."""
         rows = np.argsort(neuron_of_row, kind="stable")
@@ -45,10 +68,25 @@ class Spikes:
 
 
 @dataclass(frozen=True)
+class Plan:
+    count: int | None  # Of clusters.
+    seed: int
+    solutions: int | None = None  # None asks for one answer, with its raster.
+
+    @property
+    def record(self) -> bool:
+        return self.solutions is None
+
+    def seed_of(self, trial: int) -> int:
+        return (self.seed << 32) + trial
+
+
+@dataclass(frozen=True)
 class Run:
     groups: Integers  # Of each neuron, under any numbers; -1 for one that was silent.
     cycles: int
     period: int  # In cycles; 0 if the firing had not begun to repeat.
+    sharp: bool  # If not, the neurons bunch in time without joining one avalanche.
     spikes: Spikes
 
 
@@ -68,12 +106,8 @@ def dynamics_of(
 def run_trials(trials: Sequence[Trial], job: Job, least_mass: float = 0) -> list[Run]:
     """Each trial is a network, its dynamics and the seed of its potentials."""
     return [
-        Run(groups, cycles, period, Spikes(*raster))
-        for groups, cycles, period, raster in _core.spiking.run_ensemble(
+        Run(groups, cycles, period, sharp, Spikes(*raster))
+        for groups, cycles, period, sharp, raster in _core.spiking.run_ensemble(
             trials, least_mass, job.runner
         )
     ]
-
-
-def trial_seed(seed: int, trial: int) -> int:
-    return (seed << 32) + trial

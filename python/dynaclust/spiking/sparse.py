@@ -10,8 +10,8 @@ from dynaclust.runtime import Job
 from dynaclust.spiking import heuristics
 from dynaclust.spiking.neurons import Population
 from dynaclust.spiking.options import NetworkOptions, chosen
-from dynaclust.spiking.runs import Run, dynamics_of, run_trials, trial_seed
-from dynaclust.spiking.ward import join_to_count, mean_distances, numbered, totals
+from dynaclust.spiking.runs import Plan, Run, dynamics_of, run_trials
+from dynaclust.spiking.ward import join_to_count, mean_distances, numbered, shares_of_groups, totals
 
 
 class SparseNetwork:
@@ -25,7 +25,7 @@ class SparseNetwork:
             population.neighbours.indices, width, job.runner
         )
         starts, masses = starts.astype(np.int64), population.masses
-        links = csr_array((overlaps, targets, starts), shape=(size, size))
+        self.links = links = csr_array((overlaps, targets, starts), shape=(size, size))
         self.graph = _core.spiking.sparse_network(starts, targets, overlaps, masses)
 
         self.gain = chosen(options.gain, heuristics.SPARSE_GAIN)
@@ -48,14 +48,18 @@ class SparseNetwork:
             "diffusion_steps": heuristics.DIFFUSION_STEPS,
         }
 
-    def cluster(self, count: int | None, seed: int) -> Run:
-        weakest, strongest = self._gammas(count)
-        gamma = chosen(self.options.gamma, np.sqrt(weakest * strongest))
-        return self._run(np.array([gamma]), count, seed, record=True)[0]
+    def polished(self, solutions: list[Integers]) -> list[Integers]:
+        """Each neuron moved to the group that excites it most; no groups are joined."""
+        named = [numbered(groups) for groups in solutions]
+        return self._join(named, len(self.population), heuristics.SETTLING_SWEEPS)
 
-    def solutions(self, count: int | None, how_many: int, seed: int) -> list[Integers]:
-        gammas = np.geomspace(*self._gammas(count), how_many)
-        return [run.groups for run in self._run(gammas, count, seed, record=False)]
+    def leak(self, groups: Integers) -> float:
+        """The mean share of a group's links that lead out of it."""
+        members = shares_of_groups(numbered(groups), np.ones(len(groups)))
+        flows = members @ self.links @ (members > 0).T
+        return float(
+            np.mean((flows.sum(axis=1) - flows.diagonal()) / np.maximum(flows.sum(axis=1), 1e-9))
+        )
 
     def _gammas(self, count: int | None) -> tuple[float, float]:
         gammas = len(self.population) / np.array(heuristics.NEURONS_PER_GAMMA)
@@ -65,7 +69,12 @@ class SparseNetwork:
         )
         return weakest, strongest
 
-    def _run(self, gammas: Floats, count: int | None, seed: int, record: bool) -> list[Run]:
+    def runs(self, plan: Plan) -> list[Run]:
+        count = plan.count
+        weakest, strongest = self._gammas(count)
+        gammas = np.array([chosen(self.options.gamma, np.sqrt(weakest * strongest))])
+        if plan.solutions is not None:
+            gammas = np.geomspace(weakest, strongest, plan.solutions)
         if self.gain * gammas.max() > heuristics.MOST_SPARSE_INHIBITION * 1.001:
             most = heuristics.MOST_SPARSE_INHIBITION
             raise ValueError(f"gain times gamma must be at most {most:g} in a sparse network")
@@ -73,8 +82,8 @@ class SparseNetwork:
         trials = [
             (
                 self.network,
-                dynamics_of(self.options, self.gain * gamma, heuristics.SPARSE_CYCLES, record),
-                trial_seed(seed, number),
+                dynamics_of(self.options, self.gain * gamma, heuristics.SPARSE_CYCLES, plan.record),
+                plan.seed_of(number),
             )
             for number, gamma in enumerate(gammas)
         ]
