@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from dynaclust import plot as plot
     from dynaclust.consensus.clusters import second_order as second_order
     from dynaclust.consensus.solutions import correlation_matrix as correlation_matrix
     from dynaclust.consensus.solutions import distinct_solutions as distinct_solutions
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
     from dynaclust.io.images import read_image as read_image
     from dynaclust.io.table import read_table as read_table
     from dynaclust.runtime import build_info as build_info
+    from dynaclust.saving.estimators import load as load
+    from dynaclust.saving.estimators import save as save
     from dynaclust.scaling import classical_scaling as classical_scaling
     from dynaclust.scaling import separation as separation
     from dynaclust.spiking.image import segment_image as segment_image
@@ -45,6 +48,9 @@ _HOMES = {
     "read_image": "io.images",
     "read_table": "io.table",
     "segment_image": "spiking.image",
+    "load": "saving.estimators",
+    "save": "saving.estimators",
+    "plot": "plot",
 }
 
 __all__ = sorted(_HOMES)

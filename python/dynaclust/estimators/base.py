@@ -10,10 +10,12 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from dynaclust.arrays import Floats
+from dynaclust.report import print_fit
 
 
 class Clusterer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     metric: str
+    verbose: bool
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -30,7 +32,7 @@ class Clusterer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
             from scipy.spatial.distance import squareform
 
             X = squareform(np.asarray(X))
-        return validate_data(
+        rows = validate_data(
             self,
             X,
             reset=fitting,
@@ -38,6 +40,16 @@ class Clusterer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
             dtype=[np.float64, np.float32],
             ensure_all_finite=False,
         )
+        # A model that the command line saved brings its scaling, which a new fit drops.
+        if fitting:
+            self.__dict__.pop("scaling_", None)
+        return self.scaling_.apply(rows) if hasattr(self, "scaling_") else rows
+
+    def _adopt(self, model: Any) -> None:
+        self.model_ = model
+        self.labels_ = model.labels()
+        if self.verbose:
+            print_fit(model, self.labels_)
 
 
 def checked_weights(sample_weight: Any, rows: int) -> Floats | None:

@@ -7,6 +7,7 @@ from dynaclust.arrays import Floats
 from dynaclust.estimators.base import Clusterer, checked_weights, warn_of_rows_not_finite
 from dynaclust.fit import fit_field
 from dynaclust.hierarchy import Hierarchy
+from dynaclust.model import FieldModel
 from dynaclust.options import FieldOptions
 from dynaclust.runtime import running
 
@@ -60,6 +61,8 @@ class FieldClustering(Clusterer):
         Gives other cuts with no new fit, and a SciPy linkage.
     """
 
+    model_: FieldModel
+
     def __init__(
         self,
         n_clusters: int | None = None,
@@ -96,8 +99,8 @@ class FieldClustering(Clusterer):
         if self.metric != "precomputed":
             warn_of_rows_not_finite(points)
         with running(self.n_jobs, self.verbose) as job:
-            self.model_ = fit_field(points, weights, options, job)
-        self.labels_ = self.model_.labels()
+            model = fit_field(points, weights, options, job)
+        self._adopt(model)
         return self
 
     def predict(self, X: Any) -> Any:

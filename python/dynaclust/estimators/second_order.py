@@ -98,10 +98,10 @@ class SecondOrderClustering(NeuronalClusterer):
         options = self._neuron_options(dense=dense, sampled=not dense and self.estimator is None)
         points, weights = self._checked_input(X, sample_weight)
         with running(self.n_jobs, self.verbose) as job:
-            self.model_ = fit_second_order(
+            model = fit_second_order(
                 points, weights, options, lambda found: self._solve(found, options.seed, job), job
             )
-        self.labels_ = self.model_.labels()
+        self._adopt(model)
         return self
 
     @property

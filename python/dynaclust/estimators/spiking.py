@@ -124,8 +124,8 @@ class SpikingClustering(NeuronalClusterer):
         neurons = self._neuron_options(dense=network.dense, sampled=not network.dense)
         points, weights = self._checked_input(X, sample_weight)
         with running(self.n_jobs, self.verbose) as job:
-            self.model_ = fit_spiking(points, weights, neurons, network, job)
-        self.labels_ = self.model_.labels()
+            model = fit_spiking(points, weights, neurons, network, job)
+        self._adopt(model)
         if not self.period_ and (network.dense or self.max_cycles != "auto"):
             warnings.warn(
                 f"the firing had not begun to repeat after {self.n_cycles_} cycles, so the labels "

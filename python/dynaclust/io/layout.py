@@ -221,7 +221,7 @@ def _find_header(
             continue
         folded = {fold(name) for name in names if not is_missing(name)}
         merits[index] = (
-            bool(wanted) and folded >= set(map(fold, wanted)),
+            bool(wanted) and folded >= set(map(fold, ",".join(wanted).split(","))),
             width - 1 <= len(names) <= width,
             not (index - 1 in merits and _is_units(row, numeric)),
             len(folded),

@@ -93,7 +93,8 @@ def are_components(names: Sequence[str]) -> bool:
 
 
 def match_columns(wanted: Sequence[str], names: Sequence[str]) -> list[str]:
-    """Each item is a name, a name without its unit, a position from 1, or a pattern with *."""
+    """Each item is a name, a name without its unit, a position from 1, a pattern with *, or
+    several of those between commas."""
     known = set(names)
     spellings: list[dict[str, list[str]]] = [defaultdict(list), defaultdict(list)]
     for name in names:
@@ -108,6 +109,8 @@ def match_columns(wanted: Sequence[str], names: Sequence[str]) -> list[str]:
             if len(alike) > 1 and not alike[0].endswith("[0]"):
                 raise ValueError(f"{item!r} could be any of the columns {listed(alike)}")
             return alike
+        if "," in item:
+            return [name for part in item.split(",") if part.strip() for name in matches(part)]
         if key.isdecimal() and 1 <= int(key) <= len(names):
             return [names[int(key) - 1]]
         if "*" in key and (alike := [n for n in names if fnmatch.fnmatchcase(fold(n), key)]):

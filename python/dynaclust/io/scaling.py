@@ -66,7 +66,7 @@ def choose_scaling(
     if meaning.are_components(names):
         return Scaling(names), "Left the values unscaled: they are components of one space."
 
-    centre, spread = _robust_moments(numbers.sample())
+    centre, spread = _robust_moments(numbers.sample()[0])
     units = {meaning.unit(name) for name in names} - {None}
     axes = all(map(meaning.is_axis, names))
     varying = spread[spread > 0] if (spread > 0).any() else np.ones(1)

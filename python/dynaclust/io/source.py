@@ -10,6 +10,7 @@ from dynaclust.arrays import Integers
 from dynaclust.io import limits
 from dynaclust.io.layout import Layout
 from dynaclust.io.names import unique_names
+from dynaclust.report import counted
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,9 @@ class TypedSource(Source):
     def notes(self) -> list[str]:
         notes = []
         if self.layout.skipped:
-            notes.append(f"Skipped {self.layout.skipped} line(s) of titles, comments or units.")
+            notes.append(
+                f"Skipped {counted(self.layout.skipped, self.place)} of titles, comments or units."
+            )
         if self.layout.header is None:
             notes.append("Found no header, so the columns are column_1, column_2 and so on.")
         if self.decimal == ",":

@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from dynaclust.arrays import Floats
+from dynaclust.arrays import Floats, Integers
 from dynaclust.io import limits
 
 _SAMPLE_CELLS = 1 << 21
+_LEAST_SAMPLE = 5000
 
 
 class Spool:
@@ -39,7 +40,7 @@ class Spool:
         self._file.seek(start * self._width * self.dtype.itemsize)
         step = max(1, limits.BLOCK_CELLS // self._width)
         for part in np.split(rows, range(step, len(rows), step)):
-            if len(self.kept) == self._width:
+            if list(self.kept) == list(range(self._width)):
                 self._file.readinto(part.data)
             else:
                 stored = np.empty((len(part), self._width), self.dtype)
@@ -47,10 +48,17 @@ class Spool:
                 part[:] = stored[:, self.kept]
         return rows
 
-    def sample(self) -> Floats:
-        """Every row of a small table, and a repeatable random share of a large one."""
-        share = _SAMPLE_CELLS / (self.rows * len(self.kept))
-        if share >= 1:
-            return self.read()
-        random = np.random.default_rng(0)
-        return np.concatenate([chunk[random.random(len(chunk)) < share] for chunk in self])
+    def sample(self) -> tuple[Floats, Integers]:
+        """Every row of a small table, or repeatable random rows of a large one; and which."""
+        count = max(_SAMPLE_CELLS // len(self.kept), _LEAST_SAMPLE)
+        if count >= self.rows:
+            return self.read(), np.arange(self.rows)
+        # One from each equal stretch of the table.
+        offsets = np.arange(count) + np.random.default_rng(0).random(count)
+        positions = (offsets * (self.rows / count)).astype(np.int64)
+        parts, start = [], 0
+        for chunk in self:
+            first, last = np.searchsorted(positions, [start, start + len(chunk)])
+            parts.append(chunk[positions[first:last] - start])
+            start += len(chunk)
+        return np.concatenate(parts), positions

@@ -19,6 +19,7 @@ from dynaclust.io.names import listed, match_columns
 from dynaclust.io.opening import AnyPath, naming, open_source, rereadable
 from dynaclust.io.source import Block, Source, TypedSource
 from dynaclust.io.spool import Spool
+from dynaclust.report import counted
 from dynaclust.runtime import Job, running
 
 PROGRESS_STEPS = 100
@@ -71,8 +72,6 @@ def open_table(path: AnyPath, options: Options, job: Job) -> Iterator[Table]:
 
 
 def _read_numbers(source: Source, wanted: Sequence[str], job: Job, cleanup: ExitStack) -> Table:
-    if len(wanted) == 1 and not any("," in name for name in source.names):
-        wanted = wanted[0].split(",")
     candidates = match_columns(wanted, source.features) if wanted else source.features
     notes: list[str] = []
     blocks = _without_totals(source, source.feature_blocks(candidates), notes)
@@ -88,7 +87,7 @@ def _read_numbers(source: Source, wanted: Sequence[str], job: Job, cleanup: Exit
     single = all(first.cells[name].dtype == pl.Float32 for name in candidates)
     spool = cleanup.enter_context(closing(Spool(len(candidates), np.float32 if single else float)))
     census = Census(candidates)
-    job.stage("Reading", PROGRESS_STEPS)
+    job.stage("reading", PROGRESS_STEPS)
     for block in with_progress(chain([first], blocks), job):
         values = _to_numbers(source, block, census, single)
         if not wanted:
@@ -105,7 +104,8 @@ def _read_numbers(source: Source, wanted: Sequence[str], job: Job, cleanup: Exit
                 raise ValueError(census.first_complaint[position] + " (--columns can leave it out)")
         spool.kept = [position for position, name in enumerate(candidates) if not reasons[name]]
     columns = _remaining(reasons)
-    notes.append(f"Using {len(columns)} column(s) of {spool.rows:,} rows: {listed(columns, 20)}.")
+    size = f"{counted(spool.rows, 'row')} and {counted(len(columns), 'column')}"
+    notes.append(f"Using {size}: {listed(columns, 12)}.")
     if len(columns) < len(reasons):
         notes.append(f"Left out: {_explained(reasons)}. --columns chooses others.")
     return Table(source, columns, spool, source.notes + notes)

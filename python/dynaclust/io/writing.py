@@ -75,7 +75,7 @@ def write_labelled(
     measured: Sequence[str] = (),
 ) -> None:
     """`labels` come in chunks of any size. `measured` columns are numbers in a typed format."""
-    job.stage("Writing", PROGRESS_STEPS)
+    job.stage("writing", PROGRESS_STEPS)
     rows = _paired(with_progress(source.blocks(), job), iter(labels))
     if destination.path is None:
         _write_text(sys.stdout.buffer, source, rows, ",")

@@ -1,0 +1,3 @@
+from dynaclust.cli import program
+
+program()

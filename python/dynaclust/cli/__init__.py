@@ -1,0 +1,52 @@
+"""The command line. Nothing heavy is imported until the arguments have been understood."""
+
+import os
+import signal
+import sys
+import warnings
+from collections.abc import Sequence
+from importlib import import_module
+from typing import Any
+
+from dynaclust.cli.arguments import parse
+
+FAILED = 1
+_BY_SIGNAL = 128  # A shell's code for a signal is this plus the signal's number.
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command and return its exit code."""
+    try:
+        chosen = parse(arguments)
+        with warnings.catch_warnings():
+            warnings.showwarning = _show_warning
+            import_module(f"{__name__}.{chosen.command}").run(chosen)
+    except BrokenPipeError:
+        # Python flushes once more as it exits, and would complain then.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return _BY_SIGNAL + signal.SIGPIPE
+    except KeyboardInterrupt:
+        print("dynaclust: interrupted", file=sys.stderr)
+        return _BY_SIGNAL + signal.SIGINT
+    except MemoryError:
+        return _fail("there is not enough memory for this input")
+    except OSError as error:
+        return _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    except ValueError as error:
+        return _fail(str(error))
+    return 0
+
+
+def program() -> None:
+    """The console script: as `main`, and a request to terminate also removes unfinished files."""
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(_BY_SIGNAL + number))
+    sys.exit(main())
+
+
+def _fail(message: str) -> int:
+    print(f"dynaclust: error: {message}", file=sys.stderr)
+    return FAILED
+
+
+def _show_warning(message: Any, *_: Any, **__: Any) -> None:
+    print(f"dynaclust: warning: {message}", file=sys.stderr)

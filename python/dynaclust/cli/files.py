@@ -1,0 +1,49 @@
+"""What the commands share: checking their outputs first, and saying what they do."""
+
+import sys
+from argparse import Namespace
+from collections.abc import Sequence
+from pathlib import Path
+
+from dynaclust.io.atomic import check_writable
+from dynaclust.io.layout import Options
+from dynaclust.io.source import Source
+from dynaclust.io.writing import output_header
+
+_PLOT_SUFFIXES = (".png", ".pdf", ".svg", ".jpg", ".jpeg", ".tif", ".tiff")
+
+
+def check_outputs(chosen: Namespace, inputs: Sequence[str]) -> None:
+    """Refuse now what would fail after the work, or would destroy an input."""
+    taken = {Path(name).resolve(): f"the input {name}" for name in inputs if name != "-"}
+    for option in ("output", "plot", "save"):
+        name = getattr(chosen, option, None)
+        if name is None or (name == "-" and option == "output"):
+            continue
+        path = Path(name)
+        check_writable(path)
+        if option != "output" and path.is_dir():
+            raise ValueError(f"--{option} needs a file, but {name} is a folder")
+        if option == "plot" and path.suffix.lower() not in _PLOT_SUFFIXES:
+            raise ValueError(f"--plot needs a name that ends in {', '.join(_PLOT_SUFFIXES)}")
+        if clash := taken.get(path.resolve()):
+            raise ValueError(f"--{option} would overwrite {clash}; choose another name")
+        taken[path.resolve()] = f"the file of --{option}"
+
+
+def layout_options(chosen: Namespace, wanted: Sequence[str]) -> Options:
+    return Options(
+        chosen.separator, chosen.decimal, chosen.header_row, chosen.encoding, chosen.sheet, wanted
+    )
+
+
+def say(chosen: Namespace, *sentences: str) -> None:
+    if sentences and not chosen.quiet:
+        # On a terminal, write over the progress bar.
+        clear = "\r\x1b[K" if sys.stderr.isatty() else ""
+        print(clear + "\n".join(sentences), file=sys.stderr)
+
+
+def renamings(source: Source) -> list[str]:
+    pairs = zip(source.header, output_header(source), strict=False)
+    return [f"Kept the earlier column {old!r} as {new!r}." for old, new in pairs if old != new]

@@ -1,0 +1,43 @@
+"""What many solutions agree on."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from dynaclust.palette import label_colours
+from dynaclust.plot.points import clusters
+from dynaclust.plot.style import axes_or_new, colour_bar, fitted_state, label_axes, thinned
+
+_WANTED = "SecondOrderClustering"
+_MOST_ROWS = 1000  # About one for each pixel.
+
+
+def correlation(model: Any, *, ax: Axes | None = None) -> Axes:
+    """C, in order of cluster and then of falling stability; strips give the clusters' colours."""
+    state = fitted_state(model, "correlation", _WANTED)
+    rows = state.correlation_rows()
+    labels, stability = state.labels()[rows], state.stability()[0][rows]
+    order = np.lexsort([-stability, labels, labels < 0])
+    order = order[thinned(len(order), _MOST_ROWS)]
+    size = len(order)
+
+    ax = axes_or_new(ax, (5.2, 4.4))
+    matrix = state.correlation()[np.ix_(order, order)]
+    image = ax.imshow(matrix, cmap="Blues", vmin=0, vmax=1, extent=(0, size, size, 0))
+    strip, width = label_colours(labels[order]), 0.025 * size
+    ax.imshow(strip[None], extent=(0, size, -0.3 * width, -1.3 * width), interpolation="nearest")
+    ax.imshow(strip[:, None], extent=(-1.3 * width, -0.3 * width, size, 0), interpolation="nearest")
+    ax.set(xlim=(-1.3 * width, size), ylim=(size, -1.3 * width), xticks=[], yticks=[])
+    sampled = "" if size == len(state.neurons.of_row) else " sampled"
+    label_axes(ax, f"{size:,}{sampled} rows, in order of cluster", "")
+    ax.spines[:].set_visible(False)
+    colour_bar(ax, image, "Share of solutions in one cluster, C")
+    return ax
+
+
+def projection(model: Any, *, ax: Axes | None = None) -> Axes:
+    """The rows on the second and third eigenvectors of C."""
+    state = fitted_state(model, "spectrum", _WANTED)
+    names = ["Second eigenvector of C", "Third eigenvector of C"]
+    return clusters(state.spectrum()[1], state.labels(), names=names, boundaries=False, ax=ax)

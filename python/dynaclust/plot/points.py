@@ -1,0 +1,170 @@
+"""Rows coloured by cluster."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+
+from dynaclust.arrays import Floats, Integers
+from dynaclust.palette import NOISE_GREY, label_colours
+from dynaclust.plot.outlines import outline
+from dynaclust.plot.plane import Plane, limits
+from dynaclust.plot.style import HALO, INK, SMALL, axes_or_new, label_axes
+from dynaclust.report import counted
+
+_MOST_MARKERS = 40_000  # More rows are drawn as an image.
+_MOST_OUTLINES = 300
+_MOST_NUMBERS = 30
+_LIKE_EXTENTS = 2.5  # Axes within this ratio get one scale, so that circles stay round.
+
+Box = tuple[float, float, float, float]
+
+
+def clusters(
+    X: Any,
+    labels: Any,
+    *,
+    names: Sequence[str] | None = None,
+    boundaries: bool | None = None,
+    numbers: bool | None = None,
+    ax: Axes | None = None,
+) -> Axes:
+    """The rows in their clusters' colours, over grey noise.
+
+    `labels` may also be a fitted estimator. More than two columns are projected on their first
+    principal components, and one column becomes a histogram. By default, `boundaries` are drawn
+    unless the data was projected, and `numbers` unless there are more than 30 clusters.
+    """
+    plane = Plane.of(X, names)
+    found = np.asarray(getattr(labels, "labels_", labels))
+    if found.shape != plane.x.shape or found.dtype.kind not in "iu":
+        raise ValueError(f"each of the {len(plane.x)} rows needs a whole number as its label")
+    found = found.astype(np.intp)
+    ax = axes_or_new(ax)
+    if plane.y is None:
+        _histogram(ax, plane.x, found)
+        label_axes(ax, plane.names[0], "Rows")
+        return ax
+
+    box = (*limits(plane.x, found), *limits(plane.y, found))
+    shown = (plane.x >= box[0]) & (plane.x <= box[1]) & (plane.y >= box[2]) & (plane.y <= box[3])
+    if strays := np.count_nonzero(~shown & np.isfinite(plane.x) & np.isfinite(plane.y)):
+        note = f"{counted(strays, 'row')} out of view"
+        ax.text(
+            1,
+            1.005,
+            note,
+            transform=ax.transAxes,
+            ha="right",
+            va="bottom",
+            size=SMALL - 1,
+            color="0.4",
+        )
+    x, y, found = plane.x[shown], plane.y[shown], found[shown]
+    draw_rows(ax, x, y, found, box)
+    count = int(np.count_nonzero(np.bincount(found[found >= 0])))
+    if boundaries is None:
+        boundaries = not plane.projected and count <= _MOST_OUTLINES
+    numbers = count <= _MOST_NUMBERS if numbers is None else numbers
+    if boundaries or numbers:
+        _annotate(ax, x, y, found, box, boundaries, numbers)
+    set_view(ax, box)
+    label_axes(ax, plane.names[0], plane.names[1])
+    return ax
+
+
+def set_view(ax: Axes, box: Box) -> None:
+    ratio = (box[1] - box[0]) / (box[3] - box[2])
+    like = 1 / _LIKE_EXTENTS < ratio < _LIKE_EXTENTS
+    ax.set(xlim=box[:2], ylim=box[2:], aspect="equal" if like else "auto")
+
+
+def draw_rows(ax: Axes, x: Floats, y: Floats, labels: Integers, box: Box) -> list[Any]:
+    """Markers or, for many rows, an image. The rows must lie in the box."""
+    if len(x) > _MOST_MARKERS:
+        pixels = _painted(x, y, labels, box)
+        return [
+            ax.imshow(
+                pixels, extent=box, origin="lower", aspect="auto", interpolation="antialiased"
+            )
+        ]
+    area = float(np.clip(250 / np.sqrt(len(x) + 1), 1.2, 22))
+    noise = labels < 0
+    style: dict[str, Any] = {"linewidths": 0, "rasterized": len(x) > 5000}
+    return [
+        ax.scatter(x[noise], y[noise], 0.8 * area, color=NOISE_GREY, **style),
+        ax.scatter(x[~noise], y[~noise], area, label_colours(labels[~noise]), **style),
+    ]
+
+
+def _painted(x: Floats, y: Floats, labels: Integers, box: Box) -> Floats:
+    """Each pixel has the mean colour of its rows, and is more opaque the more it has."""
+    side = int(np.clip(1.2 * np.sqrt(len(x)), 400, 800))
+    column, row = (
+        np.minimum(((values - low) * (side / (high - low))).astype(np.intp), side - 1)
+        for values, low, high in [(x, *box[:2]), (y, *box[2:])]
+    )
+    pixel = row * side + column
+    counts = np.bincount(pixel, minlength=side * side)
+    sums = [np.bincount(pixel, channel, side * side) for channel in label_colours(labels).T]
+    colour = np.stack(sums, axis=-1) / np.maximum(counts, 1)[:, None]
+    full = max(2.0, float(np.quantile(counts[counts > 0], 0.97)))
+    opacity = np.minimum(0.55 + 0.45 * np.log(np.maximum(counts, 1)) / np.log(full), 1) * (
+        counts > 0
+    )
+    image = np.column_stack([colour.clip(0, 1), opacity]).astype(np.float32)
+    return image.reshape(side, side, 4)
+
+
+def _annotate(
+    ax: Axes, x: Floats, y: Floats, labels: Integers, box: Box, boundaries: bool, numbers: bool
+) -> None:
+    corner, size = np.array(box[::2]), np.array(box[1::2]) - box[::2]
+    order = np.argsort(
+        labels.astype(np.int16) if labels.max(initial=0) < 2**15 else labels, kind="stable"
+    )
+    groups = np.split(order, np.flatnonzero(np.diff(labels[order])) + 1)
+    curves, colours = [], []
+    for rows in (rows for rows in groups if len(rows) and labels[rows[0]] >= 0):
+        label = labels[rows[:1]]
+        rows = rows[:: 1 + len(rows) // 20_000]
+        places = (np.column_stack([x[rows], y[rows]]) - corner) / size
+        if boundaries:
+            found = [corner + size * curve for curve in outline(places)]
+            curves += found
+            colours += [0.7 * label_colours(label)[0]] * len(found)
+        if numbers:
+            _number(ax, int(label[0]), places, corner, size)
+    ax.add_collection(LineCollection(curves, colors=colours, linewidths=0.7), autolim=False)
+
+
+def _number(ax: Axes, label: int, places: Floats, corner: Floats, size: Floats) -> None:
+    """On a row, since a ring's middle is not in the ring; or above a cluster that it would hide."""
+    away = np.square(places - np.median(places, axis=0)).sum(axis=1)
+    x, y = corner + size * places[np.argsort(away)[len(away) // 50]]
+    small = np.quantile(away, 0.8) < 0.02**2
+    style: dict[str, Any] = {
+        "size": SMALL + 1,
+        "weight": "bold",
+        "color": INK,
+        "path_effects": HALO,
+    }
+    offset = (0, 9 * small)
+    ax.annotate(
+        str(label), (x, y), offset, textcoords="offset points", ha="center", va="center", **style
+    )
+
+
+def _histogram(ax: Axes, values: Floats, labels: Integers) -> None:
+    edges = np.linspace(*limits(values, labels), int(np.clip(2 * np.sqrt(len(values)), 20, 300)))
+    below = np.zeros(len(edges) - 1)
+    # Past a few hundred clusters, each is narrower than a bar, and they can share colours.
+    folded = np.where(labels < 0, -1, labels % 256)
+    for label in np.unique(folded):
+        above = below + np.histogram(values[folded == label], edges)[0]
+        colour = label_colours(np.array([label]))[0]
+        ax.stairs(above, edges, baseline=below, fill=True, color=colour, linewidth=0)
+        below = above
+    ax.set_ylim(0, 1.05 * max(1, below.max()))
