@@ -84,7 +84,8 @@ def test_field_panels_show_the_states(ax):
         assert_array_equal(panel.images[0].get_array(), state.u.T)
         assert len(curves(panel)) == len(state.boundaries())
     for columns in (1, 3):
-        assert "2 regions" in dc.plot.field(FIELD, groups(columns), 0.05).get_title()
+        (state,) = FIELD.evolve(groups(columns), 0.01)
+        assert dc.plot.field(state).get_title() == "t = 0.01: 2 regions"
 
 
 def test_animation(ax, tmp_path):

@@ -42,15 +42,15 @@ class Plane:
 def limits(values: Floats, labels: Integers | None = None) -> tuple[float, float]:
     """A range that holds the clusters and the noise near them, but no far strays."""
     finite = np.isfinite(values)
-    sample = values[finite][:: 1 + len(values) // _SAMPLE]
-    if not len(sample):
+    present = values[finite]
+    if not len(present):
         return 0.0, 1.0
-    low, high = np.quantile(sample, [0.02, 0.98], method="nearest")
-    if labels is not None and len(clustered := values[finite & (labels >= 0)]):
-        ends = np.quantile(
-            clustered[:: 1 + len(clustered) // _SAMPLE], [0.001, 0.999], method="nearest"
-        )
-        low, high = min(low, ends[0]), max(high, ends[1])
+    low, high = np.quantile(present[thinned(len(present), _SAMPLE)], [0.02, 0.98], method="nearest")
+    if labels is not None:
+        # One row of each cluster, so that a small one far from the rest is not lost.
+        members = np.full(labels.max(initial=0) + 2, np.nan)
+        members[np.maximum(labels[finite], -1)] = present
+        low, high = np.nanmin([low, *members[:-1]]), np.nanmax([high, *members[:-1]])
     reach = (high - low) / 2
     near = values[(values >= low - reach) & (values <= high + reach)]
     low, high = float(near.min()), float(near.max())
