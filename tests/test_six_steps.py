@@ -144,6 +144,25 @@ def test_inhibition_leaves_strays_as_noise(noisy):
     assert_array_equal(pickle.loads(pickle.dumps(model)).predict(X), model.labels_)
 
 
+def test_a_saved_model_cuts_and_predicts_the_same(noisy, tmp_path):
+    X, _, model = noisy
+    dc.save(model, tmp_path / "model")
+    loaded = dc.load(tmp_path / "model")
+    assert loaded.field == model.field
+    assert_array_equal(loaded.predict(X + 0.05), model.predict(X + 0.05))
+    assert_array_equal(loaded.hierarchy_.cut(time=0.01), model.hierarchy_.cut(time=0.01))
+    assert_array_equal(loaded.cluster_lifetimes_, model.cluster_lifetimes_)
+
+
+def test_the_defaults_work_in_any_unit_with_the_papers_parameters():
+    X, truth = blobs(size=150)
+    for unit in (1, 1e3):
+        kernel = dc.DifferenceOfGaussians(A=1.2, B=0.01, sigma=0.12 * unit, gamma=50)
+        field = dc.NeuralField(kernel, tau=0.1, h=0.05, input_sigma=0.02 * unit)
+        labels = dc.FieldClustering(field=field).fit_predict(X * unit + 1e7)
+        assert np.mean(labels == truth) > 0.99
+
+
 def test_cuts_by_count_are_exact_and_nested(noisy):
     tree = noisy[2].hierarchy_
     assert hierarchy.is_valid_linkage(tree.to_linkage())

@@ -1,4 +1,4 @@
-"""The field paper's Figures 1 to 24. Whatever it leaves open has `NeuralField`'s default."""
+"""The field paper's Figures 1 to 24, with its parameters and, unless stated, our defaults."""
 
 from dataclasses import replace
 
@@ -38,7 +38,7 @@ def panels(rows, columns, size=3.2):
         rows, columns, figsize=(size * columns, size * rows), layout="constrained", squeeze=False
     )
     for panel in axes.flat:
-        panel.set_aspect("equal", "datalim")
+        panel.set_aspect("equal")
         panel.tick_params(labelsize=7)
     return figure, axes
 
@@ -58,21 +58,25 @@ def described(truth, labels):
 
 
 def sensitivity():
-    """Bisects for a σ at which the steady state's excited area jumps."""
-    points = data.gaussians(3, 0.4, 0.07, 100)[0]
+    """Bisects for the σ at which the steady state first joins two of the Gaussians."""
+    points, centres = data.gaussians(3, 0.4, 0.055, 100)[0], 0.4 * data.TRIANGLE
 
     def settled(sigma):
         field = paper_field(1.2, 0.2, sigma, 1.1, h=0.01)
-        return replace(field, gain=6.5, cell=0.005, margin=0.2).steady_state(points, max_time=50)
+        field = replace(field, gain=5.4, cell=0.005, time_step=0.05, margin=0.2)
+        return field.steady_state(points, max_time=100)
 
-    sigmas = [0.03, 0.036]
+    sigmas = [0.025, 0.037]
     states = [settled(sigma) for sigma in sigmas]
     while sigmas[1] - sigmas[0] > 1e-7:
         middle = settled(np.mean(sigmas))
-        nearer = np.argmin([abs(s.volumes().sum() - middle.volumes().sum()) for s in states])
-        sigmas[nearer], states[nearer] = np.mean(sigmas), middle
+        side = int(len(set(middle.labels(centres))) < 3)
+        sigmas[side], states[side] = np.mean(sigmas), middle
     for sigma, state in zip(sigmas, states, strict=True):
-        print(f"1: sigma {sigma:.9f}: {state.n_regions} regions, area {state.volumes().sum():.4f}")
+        apart = len(set(state.labels(centres)))
+        print(
+            f"1: sigma {sigma:.9f}: Gaussians in {apart} regions, area {state.volumes().sum():.3f}"
+        )
     figure, axes = panels(1, 1, 5)
     outline(axes[0, 0], points, states, "1: σ = {:.8f} (thick) and {:.8f} (thin)".format(*sigmas))
     return figure
@@ -84,7 +88,7 @@ def bubbles():
     print(f"R1 = {predicted:.3f}; G_max at gain 1 = {replace(BUBBLE, gain=1).G_max():.4f}")
     for count, panel in enumerate(axes.flat, start=1):
         points = data.gaussians(count, 2.2, 0.2**0.5, 1000)[0]
-        state = BUBBLE.steady_state(points)
+        state = replace(BUBBLE, input_sigma=0.02).steady_state(points, max_time=30)
         radii = ", ".join(f"{radius:.2f}" for radius in np.sqrt(state.volumes() / np.pi))
         print(f"{count + 1}: radii {radii}")
         outline(panel, points, [state], f"{count + 1}: radius {radii}")
@@ -120,15 +124,15 @@ def baselines():
         results |= {method: run(points, truth) for method, run in BASELINES.items()}
         for panel, (method, labels) in zip(row, results.items(), strict=True):
             print(f"{name}, {method}: {described(truth, labels)}")
-            dc.plot.clusters(points, labels, ax=panel)
-            panel.set(xticks=[], yticks=[])
+            dc.plot.clusters(points, labels, boundaries=False, numbers=False, ax=panel)
+            panel.set(xticks=[], yticks=[], xlabel="", ylabel="")
             panel.set_title(f"{method}\n{described(truth, labels)}", fontsize=8)
     return figure
 
 
 def dendrograms():
     field = replace(paper_field(1, 0.1, 0.35, 2, h=0.16), gain=20, input_sigma=0.04)
-    figure, axes = plt.subplots(2, 2, figsize=(11, 6), width_ratios=[1, 2.5], layout="constrained")
+    figure, axes = plt.subplots(2, 3, figsize=(11, 6), layout="constrained")
     clean, truth = data.gaussians(3, 1.8, 0.14, 10)
     corners = np.array([[-1, -1], [2.8, -1], [-1, 2.6], [2.8, 2.6]])
     heights = []
@@ -137,14 +141,12 @@ def dendrograms():
     ):
         model = dc.FieldClustering(field=field).fit(points)
         linkage = model.hierarchy_.to_linkage()
-        print(f"{number}: {described(truth, model.labels_[: len(truth)])}")
+        print(f"{number}: {model.n_clusters_} clusters, ARI {score(truth, model.labels_[:30]):.2f}")
         heights.append(squareform(hierarchy.cophenet(linkage))[: len(clean), : len(clean)])
         outline(row[0], points, field.evolve(points, model.hierarchy_.chosen_time), f"{number}")
-        hierarchy.dendrogram(linkage, ax=row[1], color_threshold=model.hierarchy_.chosen_time)
         row[0].set_aspect("equal")
-        row[1].set(
-            ylabel="evolution time", xlabel="row (30 to 33 are noise)" if number == 24 else "row"
-        )
+        dc.plot.dendrogram(model, leaves=len(points), ax=row[1])
+        dc.plot.lifetimes(model, longest=1, ax=row[2])
     change = abs(heights[0] - heights[1]).max()
     print(f"noise moves a merge by at most {change:.3f}; the last is at {heights[0].max():.3f}")
     return figure

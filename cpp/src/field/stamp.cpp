@@ -53,7 +53,9 @@ StampedLateral::StampedLateral(const GridShape& shape, const Kernel& kernel)
   plane_stride_ = (shape.rows() + 2 * radii_[1]) * row_stride_;
   const std::size_t size = (shape.planes() + 2 * radii_[0]) * plane_stride_;
   require(size <= std::numeric_limits<std::int32_t>::max(), "the grid is too large to stamp");
-  values_ = resize_aligned(storage_, size);
+  storage_.reset(static_cast<std::int16_t*>(std::calloc(size + kCacheLine, sizeof *values_)));
+  if (!storage_) throw std::bad_alloc();
+  values_ = aligned(storage_.get());
   lay_out_rows(round_weights(octant_weights(shape, kernel)));
 }
 

@@ -4,6 +4,8 @@
 
 #include <array>
 #include <cstdint>
+#include <cstdlib>
+#include <memory>
 #include <vector>
 
 #include "dynaclust/field/grid.hpp"
@@ -50,7 +52,8 @@ class StampedLateral {
   std::vector<std::int16_t> profiles_;
   std::vector<simd::StampRow> rows_;
   std::vector<std::size_t> layer_starts_;  // into rows_, for each layer of the stamp
-  std::vector<std::int16_t> storage_;      // with a margin, so that no stamp needs clipping
+  // With a margin, so that no stamp needs clipping. From calloc, so unstamped pages cost nothing.
+  std::unique_ptr<std::int16_t, void (*)(void*)> storage_{nullptr, std::free};
   std::int16_t* values_;
 };
 

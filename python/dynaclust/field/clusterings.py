@@ -10,6 +10,8 @@ from dynaclust._core import Runner
 from dynaclust.arrays import Floats, Integers
 from dynaclust.field.state import FieldState, clusters_of
 
+MOST_ENTRIES = 2**27  # In the table of clusterings, of which a fit holds three: 1.6 GB.
+
 
 @dataclass(frozen=True, repr=False)
 class Clusterings:
@@ -89,7 +91,8 @@ def watch(
     states: Iterable[FieldState], cells: Integers, runner: Runner
 ) -> tuple[Clusterings, Integers]:
     """Steps 3 to 6 for the cells that hold data. Also gives each of those cells' basin."""
-    times, counts, rows = [], [], []
+    times, counts = [], []
+    rows: list[tuple[Integers, Integers]] = []
     basin = np.zeros(len(cells), dtype=np.int32)
     witnesses = np.zeros(1, dtype=np.intp)  # For each basin, a cell that has never left it.
     for state in states:
@@ -100,6 +103,11 @@ def watch(
         parents = basin[parted[first]]
         basin[parted] = len(witnesses) + new_basin
         witnesses = np.append(witnesses, parted[first])
+        if (len(rows) + 1) * len(witnesses) > MOST_ENTRIES:
+            raise ValueError(
+                f"the clusterings of {len(witnesses):,} groups of rows at {len(rows) + 1:,} times "
+                "are too many to keep: ask for fewer times, or raise the field's input_sigma"
+            )
         times.append(state.time)
         counts.append(count)
         rows.append((clusters[witnesses], parents))

@@ -1,9 +1,9 @@
 """Amari's neural field with data as its input: equations 3.1 to 3.4."""
 
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
-from math import ceil, floor, prod
+from math import prod
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
@@ -13,6 +13,7 @@ from dynaclust._core import field as core
 from dynaclust.arrays import Floats
 from dynaclust.field import heuristics
 from dynaclust.field.checks import given, require_above, require_finite
+from dynaclust.field.evolution import Evolution
 from dynaclust.field.kernels import Bell, Kernel
 from dynaclust.field.lattice import Lattice
 from dynaclust.field.state import FieldState, as_points
@@ -41,7 +42,7 @@ class NeuralField:
         The factor on the lateral term. The paper has none, but at 1 its examples do not work. By
         default the kernel's excitatory term gets an integral of 40.
     input_sigma : float
-        The σ of the Gaussian that each row adds to the input s.
+        The σ of the Gaussian that each row adds to the input s; at least the default cell.
     amplitude : float
         That Gaussian's height. Equation 3.1 has 1 / N, with which nothing rises above h.
     initial_state : "input", float or callable
@@ -189,7 +190,7 @@ class NeuralField:
             )
         return moments
 
-    def start(self, X: ArrayLike, sample_weight: ArrayLike | None, job: Job) -> "Evolution":
+    def start(self, X: ArrayLike, sample_weight: ArrayLike | None, job: Job) -> Evolution:
         points, weights = weighty_rows(as_points(X), sample_weight)
         lattice = self._lattice_around(points)
         # Tiny or huge weights are scaled by a power of two to fit the fixed-point counts.
@@ -229,68 +230,3 @@ def weighty_rows(points: Floats, sample_weight: ArrayLike | None) -> tuple[Float
     if not kept.any():
         raise ValueError("the field needs at least one finite row of positive weight")
     return points[kept], weights[kept]
-
-
-@dataclass(frozen=True)
-class Evolution:
-    """A field with its input on a grid. Each run starts again from time 0."""
-
-    field: NeuralField
-    lattice: Lattice
-    input: Floats
-    job: Job
-
-    def states(self, times: Floats) -> Iterator[FieldState]:
-        """Times between steps are interpolated, so no state depends on which others are wanted."""
-        integrator, taken = self._integrator(), 0
-        self.job.stage("evolving", len(times))
-        for time in times:
-            position = round(time / self.field.step, 6)
-            for wanted in floor(position), ceil(position):
-                while taken < wanted:
-                    if taken + 1 > position:
-                        before = integrator.state()
-                    integrator.step(self.job.runner)
-                    taken += 1
-            u = integrator.state()
-            if taken > position:
-                u += np.float32(taken - position) * (before - u)
-            self.job.advance()
-            yield self._state(time, u)
-
-    def settle(self, tolerance: float, end: float) -> tuple[FieldState, bool]:
-        """The steady state, or else the state at `end`; and which it is."""
-        field, integrator = self.field, self._integrator()
-        self.job.stage("settling")
-        steps = ceil(round(end / field.step, 6))
-        window = max(heuristics.STEPS_PER_TAU, ceil(field.tau / field.step))
-        u = integrator.state()
-        for taken in range(window, steps + 1, window):
-            jump = max(integrator.step(self.job.runner) for _ in range(window))
-            before, u = u, integrator.state()
-            drift, size = np.abs(u - before).max(), np.abs(u).max()
-            flickers = drift <= heuristics.FLICKER_STEPS * jump <= heuristics.FLICKER_SIZE * size
-            if flickers or drift <= tolerance * size:
-                return self._state(taken * field.step, u), True
-        for _ in range(steps % window):
-            integrator.step(self.job.runner)
-        return self._state(steps * field.step, integrator.state()), False
-
-    def _integrator(self) -> core.Integrator:
-        field, start = self.field, self.field.initial_state
-        if isinstance(start, str):
-            u = self.input - np.float32(field.h)
-        else:
-            u = np.asarray(start(self.lattice.centres()) if callable(start) else start, np.float32)
-            if u.shape not in [(), self.input.shape] or not np.isfinite(u).all():
-                raise ValueError(f"initial_state must be finite, in the shape {self.input.shape}")
-        kernel = field.kernel.on_grid(
-            self.lattice.cell, self.input.ndim, field.gain_in(self.input.ndim)
-        )
-        dynamics = core.Dynamics(kernel, field.h, field.tau, field.step, field.steepness or 0)
-        return core.Integrator(dynamics, self.input, np.broadcast_to(u, self.input.shape))
-
-    def _state(self, time: float, u: Floats) -> FieldState:
-        if not np.isfinite(u).all():
-            raise ValueError("the field overflowed: lower the gain, the amplitude or the weights")
-        return FieldState(float(time), u, self.lattice)
