@@ -100,7 +100,7 @@ def watch(
         parted = np.flatnonzero(clusters != clusters[witnesses][basin])
         keys = basin[parted].astype(np.int64) << 32 | clusters[parted]
         _, first, new_basin = np.unique(keys, return_index=True, return_inverse=True)
-        parents = basin[parted[first]]
+        parents: Integers = basin[parted[first]]
         basin[parted] = len(witnesses) + new_basin
         witnesses = np.append(witnesses, parted[first])
         if (len(rows) + 1) * len(witnesses) > MOST_ENTRIES:

@@ -112,7 +112,8 @@ void stamp(std::int16_t* lateral, Flips flips, const StampView& stamp, const Sta
       const std::int16_t* from = profiles + start - __builtin_ctz(cells);
       const std::uint16_t sign = (flips.firing & cells & -cells) ? 1 : 0xffff;
       for (std::size_t profile = 0; profile < size; profile += stride) {
-        for (std::size_t at = profile; at < profile + kStampWindow; at += kWords) {
+        for (std::size_t lane = 0; lane < kStampWindow; lane += kWords) {
+          const std::size_t at = profile + lane;
           const Words weights = load<Words>(from + at) * sign;
           store(sums + at, first ? weights : load<Words>(sums + at) + weights);
         }
