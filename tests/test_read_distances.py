@@ -66,6 +66,11 @@ def test_names_that_are_numbers(read, names):
     assert found.names == names
 
 
+def test_names_with_spaces_between_tabs(read):
+    names = [f"Site {number}" for number in range(5)]
+    assert read(spelt(separator="\t", names=names)).names == names
+
+
 def test_data_frames(tmp_path, read):
     frame = pd.DataFrame(MATRIX, NAMES, NAMES)
     assert_array_equal(read(pd.DataFrame(MATRIX).to_csv(index=False)), MATRIX)

@@ -173,6 +173,13 @@ def test_doubt_is_an_error_that_names_the_cause(read, content, message):
         read(content)
 
 
+@pytest.mark.parametrize("cell", ["1.5x", "1e", "0x10", "1_0", "1.2.3", "1 2", "--1"])
+def test_text_far_down_a_plain_column_is_reported(read, cell, monkeypatch):
+    monkeypatch.setattr(limits, "BLOCK_BYTES", 2000)
+    with pytest.raises(ValueError, match="line 1202, column 'y'"):
+        read("x,y\n" + BODY * 200 + f"1,{cell}\n" + BODY)
+
+
 def test_options_settle_doubt(read):
     assert read("x\ty\n1,234\t5\n2,345\t7\n", decimal=",")["x"].to_list() == [1.234, 2.345]
     assert read("x\ty\n1,234\t5\n2,345\t7\n", decimal=".")["x"].to_list() == [1234, 2345]
@@ -192,7 +199,7 @@ def test_limits(read, monkeypatch):
     with pytest.raises(ValueError, match="columns is above the limit of 100,000"):
         read(("1," * limits.MAX_COLUMNS + "1\n") * 3)
     monkeypatch.setattr(limits, "MAX_ROW_BYTES", 100_000)
-    with pytest.raises(ValueError, match="characters in one line is above the limit"):
+    with pytest.raises(ValueError, match="bytes in one line is above the limit"):
         read(gzip.compress(b"1" * 1_000_000))
 
 

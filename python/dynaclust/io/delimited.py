@@ -1,6 +1,7 @@
 """CSV, TSV and whitespace tables."""
 
 import csv
+import re
 from collections.abc import Iterator, Sequence
 from itertools import chain
 from pathlib import Path
@@ -20,7 +21,9 @@ from dynaclust.io.layout import (
 )
 from dynaclust.io.numerals import find_decimal, is_number
 from dynaclust.io.source import Block, TypedSource, string_frame
-from dynaclust.io.text import WHITESPACE, TextFile, single_spaced, split_cells
+from dynaclust.io.text import WHITESPACE, TextFile, count_of, single_spaced, split_cells
+
+_PLAIN_NUMBER = re.compile(r"(-?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][-+]?[0-9]+)?)?")
 
 
 class _OpenQuote(Exception):
@@ -46,6 +49,14 @@ class Delimited(TypedSource):
         self._first_line = lines[self.layout.first_data]
         cells = chain.from_iterable(row[:200] for row in rows[self.layout.first_data :])
         self.decimal = options.decimal or find_decimal(cells, self.separator)
+        sampled = [
+            row for row in rows[self.layout.first_data :][:50] if len(row) == len(self.names)
+        ]
+        self._plain_numbers = {
+            name
+            for name, *column in zip(self.names, *sampled, strict=True)
+            if any(column) and self.decimal != "," and all(map(_PLAIN_NUMBER.fullmatch, column))
+        }
 
     @property
     def notes(self) -> list[str]:
@@ -58,56 +69,75 @@ class Delimited(TypedSource):
         return self._text.encoding not in (None, "utf-8")
 
     def blocks(self, columns: Sequence[str] | None = None) -> Iterator[Block]:
-        line, unfinished, open_since = 1, "", 0
+        return self._blocks(set())
+
+    def feature_blocks(self, features: Sequence[str]) -> Iterator[Block]:
+        return self._blocks(self._plain_numbers.intersection(features))
+
+    def _blocks(self, numeric: set[str]) -> Iterator[Block]:
+        """The `numeric` columns come as numbers, which is quicker, for as long as that works."""
+        line, unfinished, open_since = 1, b"", 0
         for piece in self._text.pieces():
             text = unfinished + piece
             if line < self._first_line:
-                *above, text = text.split("\n", self._first_line - line)
+                *above, text = text.split(b"\n", self._first_line - line)
                 line += len(above)
-            count = text.count("\n")
+            count = count_of("\n", text)
+            parsed = self._regular(text, line, count, numeric)
+            if parsed is None and numeric:
+                numeric = set()
+                parsed = self._regular(text, line, count, numeric)
             try:
-                cells, lines = self._regular(text, line, count) or self._irregular(text, line)
+                cells, lines = parsed or self._irregular(text.decode(), line)
             except _OpenQuote as error:
                 unfinished, open_since = text, error.args[0]
                 if len(text) > limits.BLOCK_BYTES + limits.MAX_ROW_BYTES:
                     break
                 continue
-            line, unfinished = line + count, ""
+            line, unfinished = line + count, b""
             if len(cells):
                 yield Block(cells, lines, self._text.share_read)
         if unfinished:
             raise ValueError(f"line {open_since} opens a quotation mark that is never closed")
 
-    def _regular(self, text: str, line: int, count: int) -> tuple[pl.DataFrame, Integers] | None:
+    def _regular(
+        self, text: bytes, line: int, count: int, numeric: set[str]
+    ) -> tuple[pl.DataFrame, Integers] | None:
         """The quick way, for text in which every line is one well-formed row."""
-        if '"' in text and (text.count('"') % 2 or f'{self.separator} "' in text):
+        separator, quoted = self.separator.encode(), b'"' in text
+        if quoted and (count_of('"', text) % 2 or separator + b' "' in text):
             return None
         if self.separator == WHITESPACE:
-            if '"' in text and "  " in text:
+            if quoted and (b"  " in text or b"\t" in text):
                 return None
             text = single_spaced(text)
         try:
             # The first line fixes the width, and keeps the data from being taken for an archive.
             cells = pl.read_csv(
-                ("0" + self.separator * (len(self.names) - 1) + "\n" + text).encode(),
+                b"0" + separator * (len(self.names) - 1) + b"\n" + text,
                 has_header=False,
                 separator=self.separator,
-                schema=dict.fromkeys(self.names, pl.String),
+                schema={name: pl.Float64 if name in numeric else pl.String for name in self.names},
             )[1:]
         except pl.exceptions.PolarsError:
             return None
         if len(cells) != count:
             return None
         lines = np.arange(line, line + count)
-        # Only rows with no letter or digit in their first cell, or a comment, need a closer look.
-        doubtful = cells.to_series().str.contains(r"^(#|```|\s*$)").fill_null(True)
+        # Only a row that begins with an empty cell or a comment needs a closer look.
+        first = cells.to_series()
+        doubtful = first.is_null()
+        if first.dtype == pl.String:
+            doubtful |= first.str.contains(r"^(#|```|\s*$)")
         if self.separator == WHITESPACE:
             doubtful |= cells.to_series(-1).is_null()
         if not doubtful.any():
             return cells, lines
         keep = np.ones(count, dtype=bool)
         for index, row in zip(doubtful.arg_true(), cells.filter(doubtful).rows(), strict=True):
-            keep[index] = self._is_row([cell for cell in row if cell is not None], line + index)
+            keep[index] = self._is_row(
+                [str(cell) for cell in row if cell is not None], line + index
+            )
         return cells.filter(keep), lines[keep]
 
     def _irregular(self, text: str, line: int) -> tuple[pl.DataFrame, Integers]:

@@ -158,32 +158,24 @@ def _has_row_names(body: list[MatrixRow], header: list[str] | None, stated: int 
 
 
 def _assemble(body: list[MatrixRow], skip: int) -> Floats:
-    """Rows are told apart by their lengths: all alike, growing by one or shrinking by one."""
-    runs: list[Floats] = []
-    for row in body:
-        present = np.flatnonzero(~np.isnan(row.values[skip:])) + skip
-        if len(present) and len(present) <= present[-1] - present[0]:
-            gap = present[np.diff(present).argmax()] + 1
-            if gap - skip != len(runs):
-                raise ValueError(f"{row.place}, column {gap + 1} is empty")
-        runs.append(row.values[present])
-    size = len(runs)
-    lengths = [len(run) for run in runs]
-    step = lengths[1] - lengths[0]
-    expected = {
-        1: range(min(lengths[0], 1), size + 1),
-        -1: range(max(lengths[0], size - 1), -1, -1),
-    }
-    square = [size - (step == 0 and lengths[0] == size - 1 and _diagonal_is_empty(body, skip))]
-    for row, length, due in zip(body, lengths, expected.get(step, square * size), strict=False):
-        if length != due:
+    """Shapes are told apart by their rows' lengths: all alike, or growing or shrinking by one."""
+    runs = [_distances_in(row, skip, index) for index, row in enumerate(body)]
+    size, lengths = len(runs), [len(run) for run in runs]
+    step = int(np.sign(np.median(np.diff(lengths))))
+    if step == 0 and np.median(lengths) >= size - 1:
+        for index, row in enumerate(body):
+            if lengths[index] == size - 1 and np.isnan(row.values[skip + index :][:1]).all():
+                runs[index] = np.insert(runs[index], index, 0)  # An empty diagonal.
+    if step == 0 and len(set(lengths)) == 1 and len(runs[0]) != size:
+        raise ValueError(f"{size} rows of {lengths[0]} numbers are not a square or a triangle")
+    first = {0: size, 1: min(lengths[0], 1), -1: max(lengths[0], size - 1)}[step]
+    for index, (row, run) in enumerate(zip(body, runs, strict=True)):
+        if len(run) != (due := first + step * index):
             raise ValueError(
-                f"{row.place} has {length} distances where {due} are due; "
+                f"{row.place} has {len(run)} distances where {due} are due; "
                 f"{size} rows must make a square or a triangle"
             )
     if step == 0:
-        if lengths[0] < size:
-            runs = [np.insert(run, index, 0) for index, run in enumerate(runs)]
         return np.array(runs)
 
     if step < 0:
@@ -200,8 +192,17 @@ def _assemble(body: list[MatrixRow], skip: int) -> Floats:
     return matrix if step > 0 else matrix[::-1, ::-1].copy()
 
 
-def _diagonal_is_empty(body: list[MatrixRow], skip: int) -> bool:
-    return all(np.isnan(row.values[skip + i : skip + i + 1]).all() for i, row in enumerate(body))
+def _distances_in(row: MatrixRow, skip: int, diagonal: int) -> Floats:
+    """A triangle may be padded with empty cells, but only the diagonal may be a gap."""
+    values = row.values[skip:]
+    present = np.flatnonzero(~np.isnan(values))
+    if len(present) == len(values):
+        return values
+    if len(present):
+        gaps = present[0] + np.flatnonzero(np.isnan(values[present[0] : present[-1]]))
+        if len(gaps := gaps[gaps != diagonal]):
+            raise ValueError(f"{row.place}, column {skip + gaps[0] + 1} is empty")
+    return values[present]
 
 
 def _reconcile(matrix: Floats, names: list[str], header: list[str]) -> tuple[Floats, list[str]]:

@@ -72,6 +72,8 @@ def find_separator(lines: Sequence[str], ragged: bool = False) -> str:
         body = _judged(rows)
         cells = [cell.strip() for row in body for cell in row[:_JUDGED_CELLS]]
         share = sum(len(c) for c in cells if is_number(c)) / max(1, sum(map(len, cells)))
+        if separator == WHITESPACE and (share < 0.7 or "\t" in present):
+            share /= 2  # Spaces also occur inside cells, so they must do plainly better.
         if ragged:
             return True, True, True, share
         width = _commonest_width(body)
@@ -80,8 +82,6 @@ def find_separator(lines: Sequence[str], ragged: bool = False) -> str:
         even = sum(len(row) == width for row in body) >= 0.7 * len(body)
         # Any line of words could head a single column, so its cells must all be numbers.
         headed = (width > 1 or share > 0.9) and any(_could_head(row, width) for row in rows[:20])
-        if separator == WHITESPACE and (share < 0.7 or "\t" in present):
-            share /= 2  # Spaces also occur inside cells, so they must do plainly better.
         return share > 0, even, headed, share
 
     present = [s for s in _SEPARATORS if s == NO_SEPARATOR or any(s in line for line in lines)]

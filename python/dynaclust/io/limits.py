@@ -10,7 +10,7 @@ MAX_MODEL_BYTES = 16 << 30  # Unpacked; 1e7 rows of a 384-column embedding.
 MAX_MODEL_JSON_BYTES = 64 << 20
 
 # Large enough to hide the cost of a call, small enough for Ctrl-C to be prompt.
-BLOCK_BYTES = 8 << 20
+BLOCK_BYTES = 4 << 20
 BLOCK_CELLS = 1 << 21
 # A table's numbers move from memory to a temporary file past this size.
 SPOOL_BYTES = 128 << 20

@@ -70,11 +70,12 @@ def _text_rows(text: TextFile, options: Options) -> Iterator[MatrixRow]:
     decimal = options.decimal or numerals.find_decimal(cells, separator)
     line = 1
     for piece in text.pieces():
-        if '"' in piece:
-            lines = piece[:-1].split("\n")
+        if b'"' in piece:
+            lines = piece[:-1].decode().split("\n")
             rows = pl.Series([next(split_cells([ln], separator), []) for ln in lines], dtype=_ROWS)
         else:
-            lines = (single_spaced(piece) if separator == WHITESPACE else piece)[:-1].split("\n")
+            tidy = single_spaced(piece) if separator == WHITESPACE else piece
+            lines = tidy[:-1].decode().split("\n")
             rows = pl.Series(lines, dtype=pl.String).str.split(separator)
         yield from _parsed(rows, "line", line, decimal)
         line += len(lines)

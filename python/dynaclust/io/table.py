@@ -141,7 +141,7 @@ def _without_totals(source: Source, blocks: Iterator[Block], notes: list[str]) -
         return
     for block, following in pairwise(chain(blocks, [None])):
         assert block is not None
-        if following is None and _TOTAL.fullmatch(next(filter(None, block.cells.row(-1)), "")):
+        if following is None and _TOTAL.fullmatch(str(next(filter(None, block.cells.row(-1)), ""))):
             notes.append(f"Took {source.place} {block.lines[-1]} for totals: it gets cluster -1.")
             block = replace(block, cells=pl.concat([block.cells[:-1], block.cells.clear(1)]))
         yield block

@@ -11,6 +11,8 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import IO, Any
 
+import numpy as np
+
 from dynaclust.io import limits
 
 WHITESPACE = " "  # As a separator: any run of spaces and tabs.
@@ -38,26 +40,26 @@ class TextFile:
         except LookupError:
             raise ValueError(f"{encoding!r} is not a known text encoding") from None
 
-    def pieces(self, size: int | None = None) -> Iterator[str]:
-        """About `size` bytes at a time, each ending with a line feed."""
-        rest = ""
-        for decoded in self._decoded(size or limits.BLOCK_BYTES):
-            text = rest + decoded
+    def pieces(self, size: int | None = None) -> Iterator[bytes]:
+        """UTF-8, about `size` bytes at a time, each ending with a line feed."""
+        rest = b""
+        for chunk in self._as_utf8(size or limits.BLOCK_BYTES):
+            text = rest + chunk
             # A final carriage return waits, since a line feed may follow it.
-            end = max(text.rfind("\n"), text.rfind("\r", 0, -1)) + 1
+            end = text.rfind(b"\n") + 1 or text.rfind(b"\r", 0, -1) + 1
             rest = text[end:]
-            limits.require_at_most(len(rest), limits.MAX_ROW_BYTES, "characters in one line")
+            limits.require_at_most(len(rest), limits.MAX_ROW_BYTES, "bytes in one line")
             if end:
                 yield _with_line_feeds(text[:end])
         if rest:
-            yield _with_line_feeds(rest.removesuffix("\r") + "\n")
+            yield _with_line_feeds(rest.removesuffix(b"\r") + b"\n")
 
     def first_lines(self, count: int) -> list[str]:
         """Up to `count` lines; fewer if they are very long."""
         lines: list[str] = []
         characters = 0
         for piece in self.pieces(1 << 16):
-            lines += piece[:-1].split("\n")
+            lines += piece[:-1].decode().split("\n")
             characters += len(piece)
             if len(lines) >= count or (characters > 1 << 17 and len(lines) > 20):
                 break
@@ -65,21 +67,22 @@ class TextFile:
             raise ValueError("this is not a text table, a workbook, Parquet or a NumPy array")
         return lines[:count]
 
-    def _decoded(self, size: int) -> Iterator[str]:
+    def _as_utf8(self, size: int) -> Iterator[bytes]:
         decoder = None
         for number, chunk in enumerate(self._chunks(size)):
-            if self.encoding is None and (not chunk.isascii() or b"\0" in chunk):
-                self.encoding = _encoding_of(chunk)
-            if self.encoding is not None and decoder is None:
-                decoder = codecs.getincrementaldecoder(self.encoding)()
+            if self.encoding is None and chunk.isascii() and b"\0" not in chunk:
+                yield chunk
+                continue
+            self.encoding = self.encoding or _encoding_of(chunk)
+            decoder = decoder or codecs.getincrementaldecoder(self.encoding)()
             try:
-                text = decoder.decode(chunk, not chunk) if decoder else chunk.decode("ascii")
+                text = decoder.decode(chunk, not chunk)
             except UnicodeError:
                 raise ValueError(
                     f"this is not all {self.encoding} text; if it is a table, "
                     "name its encoding with --encoding"
                 ) from None
-            yield text if number else text.removeprefix("\ufeff")
+            yield (text if number else text.removeprefix("\ufeff")).encode()
 
     def _chunks(self, size: int) -> Iterator[bytes]:
         """The unpacked bytes, and then one empty chunk."""
@@ -89,9 +92,9 @@ class TextFile:
             unpackers = (unpack for magic, unpack in _UNPACKERS.items() if start.startswith(magic))
             stream = next(unpackers, lambda plain: plain)(file)
             try:
-                while chunk := stream.read(size):
+                while chunk := stream.read(size) + stream.readline(1 << 10):
                     self.share_read = file.tell() / total
-                    yield chunk + stream.readline(1 << 10) if self.encoding is None else chunk
+                    yield chunk
             except (EOFError, zlib.error, lzma.LZMAError, gzip.BadGzipFile) as error:
                 raise ValueError(f"the compressed file is damaged or cut short ({error})") from None
         yield b""
@@ -105,8 +108,8 @@ def _encoding_of(chunk: bytes) -> str:
     return chardet.detect(chunk[start:], include_encodings=_ENCODINGS)["encoding"] or "utf-8"
 
 
-def _with_line_feeds(text: str) -> str:
-    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+def _with_line_feeds(text: bytes) -> bytes:
+    return text.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in text else text
 
 
 def split_cells(lines: Iterable[str], separator: str, strict: bool = False) -> Any:
@@ -117,9 +120,18 @@ def split_cells(lines: Iterable[str], separator: str, strict: bool = False) -> A
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
 
-def single_spaced(text: str) -> str:
+def single_spaced(text: bytes) -> bytes:
     """Whitespace-separated lines, with exactly one space between cells."""
-    text = text.replace("\t", " ")
-    while "  " in text:
-        text = text.replace("  ", " ")
-    return text.replace(" \n", "\n").replace("\n ", "\n").removeprefix(" ")
+    codes = np.frombuffer(text.replace(b"\t", b" "), dtype=np.uint8)
+    space, feed = codes == ord(" "), codes == ord("\n")
+    # Keep the last space of a run, unless it ends a line; then drop any that begins one.
+    if (spare := space[:-1] & (space | feed)[1:]).any():
+        codes = codes[np.append(~spare, True)]
+    if (spare := (codes[1:] == ord(" ")) & (codes[:-1] == ord("\n"))).any():
+        codes = codes[np.append(True, ~spare)]
+    return codes.tobytes().removeprefix(b" ")
+
+
+def count_of(character: str, text: bytes) -> int:
+    """Several times quicker than `bytes.count`."""
+    return int(np.count_nonzero(np.frombuffer(text, dtype=np.uint8) == ord(character)))
