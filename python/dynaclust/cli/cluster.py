@@ -6,6 +6,8 @@ from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 import dynaclust
 from dynaclust.cli.files import check_outputs, layout_options, say
 from dynaclust.cli.labelling import Labelling
@@ -41,6 +43,11 @@ def run(chosen: Namespace) -> None:
 def _cluster_table(chosen: Namespace, destination: Destination, job: Job) -> tuple[Tally, Any]:
     with open_table(chosen.file, layout_options(chosen, chosen.columns or ()), job) as table:
         destination.check_room(table.numbers.rows, len(table.source.header))
+        if not chosen.columns and _is_distance_matrix(table):
+            raise ValueError(
+                f"{chosen.file} looks like a matrix of distances; say --distances, or name the "
+                "--columns to cluster it as a table"
+            )
         if chosen.metric == "haversine":
             table = _latitude_first(table)
         scaling, note = choose_scaling(chosen.scale, table.columns, table.numbers, chosen.metric)
@@ -70,6 +77,14 @@ def _cluster_distances(chosen: Namespace, destination: Destination, job: Job) ->
     tally = Tally(state.n_clusters)
     tally.add(labels)
     return tally, quality_column(state)
+
+
+def _is_distance_matrix(table: Table) -> bool:
+    if table.numbers.rows != len(table.columns) or table.numbers.rows < 4:
+        return False
+    rows = table.numbers.read(0, 20)
+    corner = rows[:, : len(rows)]
+    return bool(corner.any() and not corner.diagonal().any() and np.allclose(corner, corner.T))
 
 
 def _latitude_first(table: Table) -> Table:

@@ -36,8 +36,6 @@ class Delimited(TypedSource):
     def __init__(self, path: Path, options: Options) -> None:
         self._text = TextFile(path, options.encoding)
         sample = self._text.first_lines(SAMPLE_LINES + (options.header_row or 0))
-        widest = max((line.count(s) for line in sample[-1:] for s in ",;\t"), default=0)
-        limits.require_at_most(widest + 1, limits.MAX_COLUMNS, "columns")
         self.separator = options.separator or find_separator(sample)
         reader = split_cells((line + "\n" for line in sample), self.separator)
         rows: list[list[str]] = []
@@ -77,7 +75,9 @@ class Delimited(TypedSource):
     def _blocks(self, numeric: set[str]) -> Iterator[Block]:
         """The `numeric` columns come as numbers, which is quicker, for as long as that works."""
         line, unfinished, open_since = 1, b"", 0
-        for piece in self._text.pieces():
+        # Each column of each block has a cost, so very wide tables take larger blocks.
+        size = limits.BLOCK_BYTES * min(8, 1 + len(self.names) // 1000)
+        for piece in self._text.pieces(size):
             text = unfinished + piece
             if line < self._first_line:
                 *above, text = text.split(b"\n", self._first_line - line)
@@ -91,7 +91,7 @@ class Delimited(TypedSource):
                 cells, lines = parsed or self._irregular(text.decode(), line)
             except _OpenQuote as error:
                 unfinished, open_since = text, error.args[0]
-                if len(text) > limits.BLOCK_BYTES + limits.MAX_ROW_BYTES:
+                if len(text) > size + limits.MAX_ROW_BYTES:
                     break
                 continue
             line, unfinished = line + count, b""
@@ -107,6 +107,8 @@ class Delimited(TypedSource):
         separator, quoted = self.separator.encode(), b'"' in text
         if quoted and (count_of('"', text) % 2 or separator + b' "' in text):
             return None
+        if count * len(self.names) > 16 * len(text):
+            return None  # Mostly empty lines, each of which would become a whole row.
         if self.separator == WHITESPACE:
             if quoted and (b"  " in text or b"\t" in text):
                 return None
@@ -133,7 +135,8 @@ class Delimited(TypedSource):
             doubtful |= cells.to_series(-1).is_null()
         if not doubtful.any():
             return cells, lines
-        keep = np.ones(count, dtype=bool)
+        empty = cells.select(pl.all_horizontal(pl.all().is_null())).to_series()
+        keep, doubtful = ~empty.to_numpy(), doubtful & ~empty
         for index, row in zip(doubtful.arg_true(), cells.filter(doubtful).rows(), strict=True):
             keep[index] = self._is_row(
                 [str(cell) for cell in row if cell is not None], line + index

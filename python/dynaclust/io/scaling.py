@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
 # Beyond this ratio of spreads, the narrow column has next to no say in a distance.
 _UNLIKE_SPREADS = 8
+# Columns without names may well be coordinates, so they must differ more plainly.
+_UNLIKE_UNNAMED = 20
 # No field of view or stack of slices is this much longer than it is wide.
 _UNLIKE_AXES = 300
 # Among more columns than this, a few are nearly constant by chance.
@@ -71,9 +73,10 @@ def choose_scaling(
     axes = all(map(meaning.is_axis, names))
     varying = spread[spread > 0] if (spread > 0).any() else np.ones(1)
     ratio = varying.max() / (varying.min() if len(varying) <= _FEW_COLUMNS else np.median(varying))
+    tolerated = _UNLIKE_UNNAMED if meaning.are_generated(names) else _UNLIKE_SPREADS
     if len(units) > 1:
         why = "their names give different units"
-    elif ratio > (_UNLIKE_AXES if axes or all(map(meaning.unit, names)) else _UNLIKE_SPREADS):
+    elif ratio > (_UNLIKE_AXES if axes or all(map(meaning.unit, names)) else tolerated):
         why = f"their spreads differ {ratio:,.0f}-fold"
     else:
         why = "they are coordinates" if axes else "the columns have like spreads"

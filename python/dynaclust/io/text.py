@@ -65,6 +65,9 @@ class TextFile:
                 break
         if any(line.count("\0") > 2 + len(line) // 8 for line in lines[:20]):
             raise ValueError("this is not a text table, a workbook, Parquet or a NumPy array")
+        for line in (line for line in lines if len(line) > limits.MAX_COLUMNS):
+            cells = max(len(line.split()), *(line.count(mark) + 1 for mark in ",;|\t"))
+            limits.require_at_most(cells, limits.MAX_COLUMNS, "columns")
         return lines[:count]
 
     def _as_utf8(self, size: int) -> Iterator[bytes]:
