@@ -27,6 +27,7 @@ def cases():
     narrow, wide = groups(2), groups(5)
     return {
         "six-steps": (dc.FieldClustering(field=FIELD), narrow),
+        "graph": (dc.FieldClustering(), wide),
         "spiking": (dc.SpikingClustering(2, metric="mahalanobis"), narrow),
         "spiking-sparse": (dc.SpikingClustering(2), csr_array(wide)),
         "spiking-distances": (dc.SpikingClustering(2, metric="precomputed"), cdist(wide, wide)),

@@ -1,5 +1,6 @@
 #include "graph.hpp"
 
+#include "dynaclust/graph/field.hpp"
 #include "dynaclust/graph/row_ranks.hpp"
 
 namespace dynaclust::bindings {
@@ -11,10 +12,35 @@ auto ranks_of(const Array<Value>& rows, const Runner& runner) {
   return to_array(without_gil([&] { return rank_rows(view(rows), rows.shape(1), runner); }));
 }
 
+py::dict evolved(const Array<std::int32_t>& indices, const Array<float>& distances,
+                 const Array<double>& masses, const Array<float>& chart, const Runner& runner,
+                 double least_mass, float bandwidth, bool finest, bool lateral) {
+  const graph::Sites sites{neighbour_lists(indices), view(distances), view(masses), view(chart)};
+  graph::Field field = without_gil(
+      [&] { return graph::evolve(sites, {least_mass, bandwidth, finest, lateral}, runner); });
+  std::vector<std::int32_t> joins;
+  std::vector<float> join_times;
+  for (const Join& join : field.joins) {
+    joins.insert(joins.end(), {join.first, join.second});
+    join_times.push_back(join.time);
+  }
+  using namespace py::literals;
+  return py::dict(
+      "basins"_a = to_array(std::move(field.basins)), "reach"_a = to_array(std::move(field.reach)),
+      "horizon"_a = to_array(std::move(field.horizon)),
+      "births"_a = to_array(std::move(field.births)),
+      "significance"_a = to_array(std::move(field.significance)),
+      "joins"_a = to_array(std::move(joins)), "join_times"_a = to_array(std::move(join_times)),
+      "ranking"_a = to_array(std::move(field.ranking)), "clusters"_a = field.clusters);
+}
+
 }  // namespace
 
 void bind_graph(py::module_& parent) {
   py::module_ module = parent.def_submodule("graph");
+  module.def("evolve", &evolved, py::arg("indices"), py::arg("distances"), py::arg("masses"),
+             py::arg("chart"), py::arg("runner"), py::kw_only(), py::arg("least_mass") = 0.0,
+             py::arg("bandwidth") = 0.0, py::arg("finest") = false, py::arg("lateral") = true);
   module.def("rank_rows", &ranks_of<double>);
   module.def("rank_rows", &ranks_of<float>);
   module.def(

@@ -14,4 +14,6 @@ def fit_field(points: Any, weights: Floats | None, options: FieldOptions, job: J
         from dynaclust.field.six_steps import fit_six_steps
 
         return fit_six_steps(points, weights, options, job)
-    raise NotImplementedError
+    from dynaclust.graph.fit import fit_graph
+
+    return fit_graph(points, weights, options, job)

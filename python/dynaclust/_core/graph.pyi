@@ -1,6 +1,31 @@
+from typing import TypedDict
+
 from dynaclust._core import Runner
 from dynaclust.arrays import Floats, Integers
 
+class Field(TypedDict):
+    basins: Integers
+    reach: Floats
+    horizon: Floats
+    births: Floats
+    significance: Floats
+    joins: Integers
+    join_times: Floats
+    ranking: Integers
+    clusters: int
+
+def evolve(
+    indices: Integers,
+    distances: Floats,
+    masses: Floats,
+    chart: Floats,
+    runner: Runner,
+    *,
+    least_mass: float = 0.0,
+    bandwidth: float = 0.0,
+    finest: bool = False,
+    lateral: bool = True,
+) -> Field: ...
 def rank_rows(rows: Floats, runner: Runner, /) -> Integers: ...
 def rank_sparse_rows(
     offsets: Integers, columns: Integers, values: Floats, runner: Runner, /

@@ -1,6 +1,6 @@
 """From rows or distances to weighted sites and their nearest neighbours."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -26,7 +26,7 @@ class Neighbourhood:
 
 def find_neighbours(
     data: Any,
-    count: int,
+    count: int | Callable[[int], int],
     job: Job,
     *,
     metric: str = "euclidean",
@@ -36,9 +36,11 @@ def find_neighbours(
 ) -> Neighbourhood:
     """Fold duplicate rows into sites, and list the `count` nearest other sites of each.
 
+    The count may be a function of the number of sites.
     The result depends neither on the order of the rows nor on the number of threads.
     """
+    wanted = count if callable(count) else lambda sites: count
     chosen = Metric.named(metric, metric_params)
     if chosen.name == "precomputed":
-        return Neighbourhood(*index_distances(data, weights, count, job))
-    return Neighbourhood(*index_points(data, weights, count, job, chosen, seed))
+        return Neighbourhood(*index_distances(data, weights, wanted, job))
+    return Neighbourhood(*index_points(data, weights, wanted, job, chosen, seed))

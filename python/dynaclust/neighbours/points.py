@@ -1,5 +1,6 @@
 """Sites and neighbours from rows of coordinates."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -41,6 +42,10 @@ class PointIndex:
     def points(self) -> Table:
         return self.stored.table() if isinstance(self.stored, SparseRows) else self.stored
 
+    @property
+    def sites(self) -> int:
+        return int(self.points.shape[0])
+
     @cached_property
     def search(self) -> Search:
         return choose_search(self.points, self.metric.power, self.seed)
@@ -76,7 +81,12 @@ def _is_cheap_dense(table: Table) -> bool:
 
 
 def index_points(
-    data: Any, weights: Floats | None, count: int, job: Job, metric: Metric, seed: int
+    data: Any,
+    weights: Floats | None,
+    wanted: Callable[[int], int],
+    job: Job,
+    metric: Metric,
+    seed: int,
 ) -> tuple[Sites, Neighbours, PointIndex]:
     job.stage("duplicates")
     table = as_table(data)
@@ -97,4 +107,4 @@ def index_points(
     if is_sparse(points):
         points = SparseRows(points.indptr, points.indices, points.data, points.shape[1])
     index = PointIndex(metric, points, table.shape[1], seed)
-    return sites, index.search.among_sites(min(count, len(sites.weights) - 1), job), index
+    return sites, index.search.among_sites(min(wanted(index.sites), index.sites - 1), job), index

@@ -1,5 +1,7 @@
 """Sites and neighbours from distances that the user worked out."""
 
+import warnings
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -26,6 +28,10 @@ class DistanceIndex:
     def metric(self) -> Metric:
         return Metric("precomputed")
 
+    @property
+    def sites(self) -> int:
+        return int(self.site_of_row.max(initial=-1)) + 1
+
     def query(self, data: Any, count: int, job: Job) -> Neighbours:
         """The nearest sites, given each new row's distances to the rows of the fit."""
         matrix = checked_new_distances(data, len(self.site_of_row))
@@ -33,7 +39,7 @@ class DistanceIndex:
             stored = matrix.tocoo()
             sites = self.site_of_row[stored.col]
             return _nearest_stored(stored.row, sites, stored.data, matrix.shape[0], count)
-        columns = _rows_of_sites(self.site_of_row)
+        columns = rows_of_sites(self.site_of_row)
         found = Neighbours.none(len(matrix), count)
 
         def search(rows: slice) -> None:
@@ -44,15 +50,17 @@ class DistanceIndex:
 
 
 def index_distances(
-    data: Any, weights: Floats | None, count: int, job: Job
+    data: Any, weights: Floats | None, wanted: Callable[[int], int], job: Job
 ) -> tuple[Sites, Neighbours, DistanceIndex]:
     job.stage("checking distances")
     matrix, kept = checked_distances(data)
+    if unknown := np.count_nonzero(~kept):
+        warnings.warn(f"{unknown} rows have only NaN distances and are labelled -1", stacklevel=2)
     if weights is not None:
         kept = kept & (weights > 0)
     sites = Sites.from_ranks(_rank(matrix, kept, job), kept, weights)
     size = len(sites.weights)
-    count = max(0, min(count, size - 1))
+    count = max(0, min(wanted(size), size - 1))
     if is_sparse(matrix):
         stored = matrix.tocoo()
         first, second = sites.of_row[stored.row], sites.of_row[stored.col]
@@ -60,7 +68,7 @@ def index_distances(
             first, np.where(first == second, -1, second), stored.data, size, count
         )
     else:
-        rows, found = _rows_of_sites(sites.of_row), Neighbours.none(size, count)
+        rows, found = rows_of_sites(sites.of_row), Neighbours.none(size, count)
 
         def search(block: slice) -> None:
             distances = symmetric_rows(matrix, rows[block])[:, rows]
@@ -71,7 +79,7 @@ def index_distances(
     return sites, found, DistanceIndex(sites.of_row)
 
 
-def _rows_of_sites(site_of_row: Integers) -> Integers:
+def rows_of_sites(site_of_row: Integers) -> Integers:
     kept = np.flatnonzero(site_of_row >= 0)
     return kept[representatives(site_of_row[kept])]
 

@@ -18,6 +18,7 @@ KINDS = {
     "frozen-field": "field.six_steps:FrozenField",
     "stepped-hierarchy": "field.stepped_hierarchy:SteppedHierarchy",
     "clusterings": "field.clusterings:Clusterings",
+    "graph": "graph.medium:GraphMedium",
     # Neighbours.
     "metric": "metrics:Metric",
     "point-index": "neighbours.points:PointIndex",
