@@ -26,7 +26,9 @@ def check_outputs(chosen: Namespace, inputs: Sequence[str]) -> None:
             raise ValueError(f"--{option} needs a file, but {name} is a folder")
         if option == "plot" and path.suffix.lower() not in _PLOT_SUFFIXES:
             raise ValueError(f"--plot needs a name that ends in {', '.join(_PLOT_SUFFIXES)}")
-        if clash := taken.get(path.resolve()):
+        # A file in a folder of Parquet files is part of that input.
+        places = [path.resolve(), *(path.resolve().parents if path.suffix == ".parquet" else ())]
+        if clash := next(filter(None, map(taken.get, places)), None):
             raise ValueError(f"--{option} would overwrite {clash}; choose another name")
         taken[path.resolve()] = f"the file of --{option}"
 

@@ -61,8 +61,10 @@ def output_header(source: Source) -> list[str]:
     taken = set(map(fold, source.header))
     header = []
     for name in source.header:
-        while fold(name) == CLUSTER or (name not in source.header and fold(name) in taken):
-            name = f"{name.strip()}_old"
+        if fold(name) == CLUSTER:
+            while fold(name) in taken:
+                name = f"{name.strip()}_old"
+            taken.add(fold(name))
         header.append(name)
     return [*header, CLUSTER]
 
