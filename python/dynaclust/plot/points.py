@@ -144,7 +144,7 @@ def _number(ax: Axes, label: int, places: Floats, corner: Floats, size: Floats) 
     """On a row, since a ring's middle is not in the ring; or above a cluster that it would hide."""
     away = np.square(places - np.median(places, axis=0)).sum(axis=1)
     x, y = corner + size * places[np.argsort(away)[len(away) // 50]]
-    small = np.quantile(away, 0.8) < 0.02**2
+    small = len(places) < 20 or np.quantile(away, 0.8) < 0.02**2
     style: dict[str, Any] = {
         "size": SMALL + 1,
         "weight": "bold",

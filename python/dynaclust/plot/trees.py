@@ -65,8 +65,9 @@ def dendrogram(model: Any, *, leaves: int | None = None, ax: Axes | None = None)
     places = (
         np.argsort([m for root in np.unique(top) for m in members[root]]).astype(float).tolist()
     )
-    for a, b in children:
-        places.append((places[a] * masses[a] + places[b] * masses[b]) / (masses[a] + masses[b]))
+    for (a, b), owner in zip(children, owners[len(seeds) :], strict=True):
+        # Within a cluster the heavier branch goes straight on.
+        places.append((places[a] + places[b]) / 2 if owner == _MIXED else places[a])
     last = max(starts)
     ceiling = last + 0.06 * (last - min(starts) or tree.end_time or 1)
     _draw_branches(ax, places, starts, ends, ceiling, children, np.array(masses), np.array(owners))
