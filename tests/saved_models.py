@@ -26,6 +26,7 @@ def cases():
     """For each name, an unfitted estimator and its data."""
     narrow, wide = groups(2), groups(5)
     return {
+        "grid": (dc.FieldClustering(), narrow),
         "six-steps": (dc.FieldClustering(field=FIELD), narrow),
         "graph": (dc.FieldClustering(), wide),
         "spiking": (dc.SpikingClustering(2, metric="mahalanobis"), narrow),

@@ -39,6 +39,7 @@ auto without_gil(const Work& work) {
 }
 
 void bind_graph(py::module_& parent);
+void bind_grid(py::module_& module);
 void bind_hierarchy(py::module_& module);
 void bind_runtime(py::module_& module);
 void bind_field(py::module_& module);

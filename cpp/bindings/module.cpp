@@ -6,5 +6,6 @@ PYBIND11_MODULE(_core, module) {
   bind_graph(module);
   bind_field(module);
   bind_hierarchy(module);
+  bind_grid(module);
   bind_spiking(module);
 }

@@ -3,6 +3,8 @@
 from typing import Any
 
 from dynaclust.arrays import Floats
+from dynaclust.grid.fit import fit_grid
+from dynaclust.grid.medium import MOST_COLUMNS
 from dynaclust.model import FieldModel
 from dynaclust.options import FieldOptions
 from dynaclust.runtime import Job
@@ -14,6 +16,8 @@ def fit_field(points: Any, weights: Floats | None, options: FieldOptions, job: J
         from dynaclust.field.six_steps import fit_six_steps
 
         return fit_six_steps(points, weights, options, job)
+    if options.metric == "euclidean" and points.shape[1] <= MOST_COLUMNS:
+        return fit_grid(points, weights, options, job)
     from dynaclust.graph.fit import fit_graph
 
     return fit_graph(points, weights, options, job)

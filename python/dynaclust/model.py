@@ -46,7 +46,9 @@ class FieldModel:
 
     def outlier_scores(self) -> Any:
         """One minus that share. Noise is held against the highest peak of all."""
-        return 1 - self.hierarchy.rows.map(self._share_of_peak(self.hierarchy.basins.peak.max()))
+        return 1 - self.hierarchy.rows.map(
+            self._share_of_peak(self.hierarchy.basins.peak.max(initial=1))
+        )
 
     def predict(self, points: Any, job: Job) -> Integers:
         return labeller(self.cluster_of_basin)(self.medium.place(points, job))

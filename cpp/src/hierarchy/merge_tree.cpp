@@ -59,27 +59,39 @@ MergeTree::MergeTree(std::vector<Peak> peaks, std::vector<Join> candidates, floa
   };
   for (const Join& join : candidates) merge(join);
   for (std::int32_t basin = 1; basin < basin_count(); ++basin) merge({0, basin, end_time, 0});
+
+  jump_.assign(nodes_.size(), root());
+  std::vector<std::int32_t> depth(nodes_.size(), 0);
+  for (std::int32_t node = root() - 1; node >= 0; --node) {
+    const std::int32_t parent = nodes_[node].parent, far = jump_[parent];
+    depth[node] = depth[parent] + 1;
+    jump_[node] =
+        depth[parent] - depth[far] == depth[far] - depth[jump_[far]] ? jump_[far] : parent;
+  }
+}
+
+std::int32_t MergeTree::meeting(std::int32_t first, std::int32_t second) const {
+  // A node is numbered after its descendants, so the lower of the two is never past the meeting.
+  while (first != second) {
+    if (second < first) std::swap(first, second);
+    first = jump_[first] <= second ? jump_[first] : nodes_[first].parent;
+  }
+  return first;
 }
 
 void MergeTree::weigh(Span<const std::int32_t> basins, Span<const float> times,
-                      Span<const float> weights) {
-  // A jump pointer for each node finds the ancestor alive at any time in logarithmic steps.
-  std::vector<std::int32_t> jump(nodes_.size(), root()), depth(nodes_.size(), 0);
-  for (std::int32_t node = root() - 1; node >= 0; --node) {
-    const std::int32_t parent = nodes_[node].parent, far = jump[parent];
-    depth[node] = depth[parent] + 1;
-    jump[node] = depth[parent] - depth[far] == depth[far] - depth[jump[far]] ? jump[far] : parent;
-  }
+                      Span<const float> weights, Span<const std::int32_t> only) {
   for (Node& node : nodes_) node.mass = node.excited = node.lived = node.aged = 0;
 
-  for (std::size_t site = 0; site < basins.size(); ++site) {
+  for (std::size_t index = 0; index < (only.empty() ? basins.size() : only.size()); ++index) {
+    const std::size_t site = only.empty() ? index : only[index];
     std::int32_t node = basins[site];
     if (node == kNone) continue;
     nodes_[node].mass += weights[site];
     const float time = times[site];
     if (time >= end_time_) continue;
     while (death(node) <= time) {
-      node = nodes_[jump[node]].birth <= time ? jump[node] : nodes_[node].parent;
+      node = nodes_[jump_[node]].birth <= time ? jump_[node] : nodes_[node].parent;
     }
     nodes_[node].excited += weights[site];
     nodes_[node].lived += double{weights[site]} * (death(node) - time);

@@ -51,8 +51,13 @@ class MergeTree {
   // Regions that never touch are joined at `end_time`, which no other time may exceed.
   MergeTree(std::vector<Peak> peaks, std::vector<Join> candidates, float end_time);
 
-  // Fills in the masses and lifetimes. Sites whose basin is kNone are skipped.
-  void weigh(Span<const std::int32_t> basins, Span<const float> times, Span<const float> weights);
+  // Fills in the masses and lifetimes from all sites, or `only` some. Those of no basin are
+  // skipped.
+  void weigh(Span<const std::int32_t> basins, Span<const float> times, Span<const float> weights,
+             Span<const std::int32_t> only = {});
+
+  // The first node to hold both.
+  std::int32_t meeting(std::int32_t first, std::int32_t second) const;
 
   // Nodes below basin_count() are the basins; node basin_count() + i is born of joins()[i].
   std::int32_t basin_count() const { return static_cast<std::int32_t>(peaks_.size()); }
@@ -71,6 +76,8 @@ class MergeTree {
   std::vector<Peak> peaks_;
   std::vector<Join> joins_;
   std::vector<Node> nodes_;
+  // An ancestor of each node, so spaced that any other is a logarithmic number of jumps away.
+  std::vector<std::int32_t> jump_;
   float end_time_ = 0;
 };
 

@@ -1,0 +1,92 @@
+// What one pass learns about a set of rows: its bounds, its weight and its distinct rows.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <cstring>
+#include <limits>
+#include <vector>
+
+#include "dynaclust/grid/lattice.hpp"
+#include "dynaclust/span.hpp"
+
+namespace dynaclust {
+
+struct Site {
+  Point point;
+  double weight;
+};
+
+struct Box {
+  static constexpr double kFar = std::numeric_limits<double>::infinity();
+  Point low{kFar, kFar, kFar}, high{-kFar, -kFar, -kFar};
+
+  void include(const Point& point) {
+    for (int axis = 0; axis < kMostColumns; ++axis) {
+      low[axis] = std::min(low[axis], point[axis]);
+      high[axis] = std::max(high[axis], point[axis]);
+    }
+  }
+  double side(int axis) const { return high[axis] - low[axis]; }
+  double longest_side() const { return std::max({side(0), side(1), side(2)}); }
+};
+
+// Past a limit it keeps only the distinct rows whose hash is small: a sample that depends on
+// neither the order of the rows nor their division into chunks.
+class Census {
+ public:
+  // Adds finite rows. Row i is read(i), a Site; one of no weight is skipped.
+  template <typename Read>
+  void add(std::size_t begin, std::size_t end, const Read& read) {
+    Box box = box_;
+    double weight = 0;
+    for (std::size_t row = begin; row < end; ++row) {
+      const Site site = read(row);
+      if (!(site.weight > 0)) continue;
+      box.include(site.point);
+      weight += site.weight;
+      if (hash(site.point) <= ceiling_) keep(site);
+    }
+    box_ = box;
+    weight_ += weight;
+  }
+
+  // An empty census that will not keep rows which this one would drop.
+  Census blank() const;
+  void merge(const Census& other);
+
+  // As plain numbers, to cross between processes. `read` moves `numbers` past what it takes.
+  void write(std::vector<double>& numbers) const;
+  static Census read(Span<const double>& numbers);
+
+  const Box& box() const { return box_; }
+  double weight() const { return weight_; }
+  bool complete() const { return halvings_ == 0; }
+  // In lexicographic order, with the weights of equal rows summed.
+  std::vector<Site> sites() const;
+
+ private:
+  static std::uint64_t hash(const Point& point) {
+    std::uint64_t mixed = 0;
+    for (const double value : point) {
+      const double signless_zero = value + 0.0;
+      std::uint64_t bits;
+      std::memcpy(&bits, &signless_zero, sizeof bits);
+      mixed = (mixed ^ bits) * 0x9e3779b97f4a7c15;
+      mixed ^= mixed >> 32;
+    }
+    return mixed * 0xd6e8feb86659fd93;
+  }
+  void keep(const Site& site);
+  std::int32_t& slot_of(const Point& point);
+  void rebuild(int halvings);
+
+  Box box_;
+  double weight_ = 0;
+  int halvings_ = 0;
+  std::uint64_t ceiling_ = ~std::uint64_t{0};
+  std::vector<Site> sites_;
+  std::vector<std::int32_t> slots_;  // An open hash table of indices into sites_.
+};
+
+}  // namespace dynaclust

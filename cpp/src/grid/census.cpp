@@ -1,0 +1,96 @@
+#include "dynaclust/grid/census.hpp"
+
+#include "dynaclust/errors.hpp"
+#include "grid/heuristics.hpp"
+
+namespace dynaclust {
+
+std::int32_t& Census::slot_of(const Point& point) {
+  const std::size_t mask = slots_.size() - 1;
+  std::size_t slot = hash(point) >> 12 & mask;
+  while (slots_[slot] >= 0 && sites_[slots_[slot]].point != point) slot = (slot + 1) & mask;
+  return slots_[slot];
+}
+
+void Census::rebuild(int halvings) {
+  if (halvings != halvings_) {
+    halvings_ = halvings;
+    ceiling_ = ~std::uint64_t{0} >> halvings;
+    const auto dropped = [&](const Site& site) { return hash(site.point) > ceiling_; };
+    sites_.erase(std::remove_if(sites_.begin(), sites_.end(), dropped), sites_.end());
+  }
+  if (!complete() && sites_.size() > heuristics::kSampledSites) return rebuild(halvings + 1);
+  std::size_t slots = 256;
+  while (slots < 6 * sites_.size()) slots *= 2;
+  slots_.assign(slots, -1);
+  for (std::size_t index = 0; index < sites_.size(); ++index) {
+    slot_of(sites_[index].point) = static_cast<std::int32_t>(index);
+  }
+}
+
+void Census::keep(const Site& site) {
+  if (2 * sites_.size() >= slots_.size()) rebuild(halvings_);
+  std::int32_t& slot = slot_of(site.point);
+  if (slot >= 0) {
+    sites_[slot].weight += site.weight;
+    return;
+  }
+  slot = static_cast<std::int32_t>(sites_.size());
+  sites_.push_back(site);
+  if (sites_.size() > (complete() ? heuristics::kExactSites : heuristics::kSampledSites)) {
+    rebuild(halvings_ + 1);
+  }
+}
+
+Census Census::blank() const {
+  Census empty;
+  empty.halvings_ = halvings_;
+  empty.ceiling_ = ceiling_;
+  return empty;
+}
+
+void Census::merge(const Census& other) {
+  if (other.weight_ == 0) return;
+  box_.include(other.box_.low);
+  box_.include(other.box_.high);
+  weight_ += other.weight_;
+  if (other.halvings_ > halvings_) rebuild(other.halvings_);
+  for (const Site& site : other.sites_) {
+    if (hash(site.point) <= ceiling_) keep(site);
+  }
+}
+
+void Census::write(std::vector<double>& numbers) const {
+  numbers.insert(numbers.end(), {double(sites_.size()), double(halvings_), weight_});
+  for (const Point& corner : {box_.low, box_.high}) {
+    numbers.insert(numbers.end(), corner.begin(), corner.end());
+  }
+  for (const auto& [point, weight] : sites_) {
+    numbers.insert(numbers.end(), {point[0], point[1], point[2], weight});
+  }
+}
+
+Census Census::read(Span<const double>& numbers) {
+  const auto next = [&] {
+    if (numbers.empty()) require(false, "a census is cut short");
+    const double number = numbers[0];
+    numbers = {numbers.data() + 1, numbers.size() - 1};
+    return number;
+  };
+  Census census;
+  const auto sites = static_cast<std::size_t>(next());
+  census.halvings_ = static_cast<int>(next());
+  census.weight_ = next();
+  census.box_ = {{next(), next(), next()}, {next(), next(), next()}};
+  while (census.sites_.size() < sites) census.sites_.push_back({{next(), next(), next()}, next()});
+  return census;
+}
+
+std::vector<Site> Census::sites() const {
+  std::vector<Site> sorted = sites_;
+  std::sort(sorted.begin(), sorted.end(),
+            [](const Site& a, const Site& b) { return a.point < b.point; });
+  return sorted;
+}
+
+}  // namespace dynaclust

@@ -1,0 +1,172 @@
+#include "grid/sites.hpp"
+
+#include <cmath>
+#include <functional>
+#include <numeric>
+
+#include "grid/heuristics.hpp"
+
+namespace dynaclust {
+namespace {
+
+// The step that a column's values were rounded to, or 0. Rounding shows as a commonest gap that is
+// also the least, among enough values for that to be no accident.
+double rounding_step(const std::vector<Site>& sites, int axis) {
+  std::vector<double> values;
+  const std::size_t stride = 1 + sites.size() / heuristics::kSampledSites;
+  for (std::size_t site = 0; site < sites.size(); site += stride) {
+    values.push_back(sites[site].point[axis]);
+  }
+  std::sort(values.begin(), values.end());
+  values.erase(std::unique(values.begin(), values.end()), values.end());
+  if (values.size() < heuristics::kFewestRoundedValues) return 0;
+
+  std::vector<double> gaps(values.size() - 1);
+  std::transform(values.begin() + 1, values.end(), values.begin(), gaps.begin(), std::minus());
+  const double least = *std::min_element(gaps.begin(), gaps.end());
+  double sum = 0, count = 0;
+  for (const double gap : gaps) {
+    if (gap < 1.1 * least) sum += gap, ++count;
+  }
+  return 2 * count > gaps.size() ? sum / count : 0;
+}
+
+// Whether sites commonly lie one step apart, so that equal rows come of rounding.
+bool crowd_the_lattice(const std::vector<Site>& sites, const Point& step) {
+  std::size_t adjacent = 0;
+  for (std::size_t site = 1; site < sites.size(); ++site) {
+    bool near = true;
+    for (int axis = 0; axis < kMostColumns; ++axis) {
+      near &= std::abs(sites[site].point[axis] - sites[site - 1].point[axis]) <= 1.5 * step[axis];
+    }
+    adjacent += near;
+  }
+  return 4 * adjacent > sites.size();
+}
+
+double ranked_weight(const std::vector<Site>& sites, std::size_t rank_from_heaviest) {
+  std::vector<double> weights;
+  for (const Site& site : sites) weights.push_back(site.weight);
+  std::nth_element(weights.begin(), weights.begin() + rank_from_heaviest, weights.end(),
+                   std::greater());
+  return weights[rank_from_heaviest];
+}
+
+// The weight of one observation, where each site's weight is a count of them.
+double counting_unit(const std::vector<Site>& sites) {
+  std::int64_t divisor = 0;
+  for (const Site& site : sites) {
+    if (site.weight != std::floor(site.weight) || site.weight > 1e18) {
+      return ranked_weight(sites, sites.size() * 9 / 10);
+    }
+    divisor = std::gcd(divisor, static_cast<std::int64_t>(site.weight));
+  }
+  return static_cast<double>(divisor);
+}
+
+// A row copied ten times is no more evidence than it was, unless rounding made the copies.
+Sampling sampling_of(const std::vector<Site>& sites, const Census& census) {
+  Sampling sampling;
+  bool all_rounded = true;
+  for (int axis = 0; axis < kMostColumns; ++axis) {
+    if (census.box().side(axis) == 0) continue;
+    sampling.step[axis] = rounding_step(sites, axis);
+    all_rounded &= sampling.step[axis] > 0;
+  }
+  if (all_rounded && (!census.complete() || crowd_the_lattice(sites, sampling.step))) {
+    sampling.unit = counting_unit(sites);
+    return sampling;
+  }
+
+  // A few heavy sites are taken at their word; many are copies.
+  const double lightest = ranked_weight(sites, sites.size() - 1);
+  const double lump = sites.size() > heuristics::kBelievedSpikes
+                          ? ranked_weight(sites, heuristics::kBelievedSpikes)
+                          : std::min(lightest, 1.0);
+  double sum = 0, squares = 0;
+  for (const Site& site : sites) {
+    const double weight = std::min(site.weight, lump) / lump;
+    sum += weight;
+    squares += weight * weight;
+  }
+  sampling.unit = lump * squares / sum;
+  if (census.complete() && lump > lightest) sampling.largest_lump = lump / sampling.unit;
+  return sampling;
+}
+
+}  // namespace
+
+Box Sites::box() const {
+  Box box;
+  for (const Site& site : all) box.include(site.point);
+  return box;
+}
+
+double Sites::mass() const {
+  double mass = 0;
+  for (const Site& site : all) mass += site.weight;
+  return mass;
+}
+
+int varying_columns(const Box& box) {
+  return (box.side(0) > 0) + (box.side(1) > 0) + (box.side(2) > 0);
+}
+
+Lattice lattice_over(const Box& box, const Point& spacing) {
+  Lattice lattice{box.low};
+  for (int axis = 0; axis < kMostColumns; ++axis) {
+    if (box.side(axis) == 0 || spacing[axis] == 0) continue;
+    lattice.scale[axis] = 1 / spacing[axis];
+    // The margin keeps a side that is a whole number of spacings from depending on rounding.
+    lattice.extent[axis] = static_cast<std::int32_t>(box.side(axis) / spacing[axis] + 2.001);
+  }
+  return lattice;
+}
+
+double spacing_for(const Box& box, double nodes) {
+  double spacing = box.longest_side();
+  const auto size = [&] { return lattice_over(box, {spacing, spacing, spacing}).size(); };
+  while (size() < nodes) spacing *= 0.9;
+  return spacing / 0.9;
+}
+
+Sites sites_of(const Census& census, double bandwidth) {
+  Sites sites{census.sites(), {}};
+  Sampling& sampling = sites.sampling = sampling_of(sites.all, census);
+  if (census.complete()) {
+    for (Site& site : sites.all) site.weight /= sampling.unit;
+    return sites;
+  }
+
+  sites.all.clear();
+  const double nodes =
+      heuristics::counting_nodes(census.weight() / sampling.unit, varying_columns(census.box()));
+  double spacing = spacing_for(census.box(), nodes);
+  if (bandwidth > 0) {
+    spacing = std::max(std::min(spacing, bandwidth / heuristics::kBandwidthCells / 2),
+                       spacing_for(census.box(), heuristics::kMostCountingNodes));
+  }
+  // Each node must gather as many of a rounded column's values as the next, or stripes appear.
+  for (double& step : sampling.step) {
+    step = step > 0 ? step * std::max(1.0, std::round(spacing / step)) : spacing;
+  }
+  sampling.rounding = lattice_over(census.box(), sampling.step);
+  return sites;
+}
+
+void add_counted_sites(Span<const double> counts, Sites& sites) {
+  const Lattice& lattice = sites.sampling.rounding;
+  sites.all.reserve(counts.size() - std::count(counts.begin(), counts.end(), 0.0));
+  const double* count = counts.data();
+  for (std::int32_t i = 0; i < lattice.extent[0]; ++i) {
+    for (std::int32_t j = 0; j < lattice.extent[1]; ++j) {
+      for (std::int32_t k = 0; k < lattice.extent[2]; ++k, ++count) {
+        if (*count == 0) continue;
+        const Point point{lattice.value(0, i), lattice.value(1, j), lattice.value(2, k)};
+        sites.all.push_back({point, *count / sites.sampling.unit});
+      }
+    }
+  }
+}
+
+}  // namespace dynaclust

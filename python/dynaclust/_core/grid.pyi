@@ -1,0 +1,38 @@
+from collections.abc import Callable
+from typing import Any
+
+from dynaclust._core import Runner
+from dynaclust.arrays import Floats, Integers
+
+class Atlas:
+    def __init__(
+        self,
+        grids: Floats,
+        roundings: Floats,
+        bandwidths: Floats,
+        targets: Integers,
+        levels: Floats,
+        floors: Floats,
+        /,
+    ) -> None: ...
+    def arrays(self) -> tuple[Floats, Floats, Floats, Integers, Floats, Floats]: ...
+    def place(self, points: Floats, runner: Runner, /) -> tuple[Integers, Floats]: ...
+    def surroundings(self, points: Floats, runner: Runner, /) -> tuple[Integers, Floats]: ...
+
+class Survey:
+    def __init__(self, routes: Atlas, lattices: Floats, /) -> None: ...
+    def plan(self) -> tuple[Atlas, Floats]: ...
+    def add(self, points: Floats, weights: Floats | None, runner: Runner, /) -> None: ...
+    def findings(self) -> Floats: ...
+    def absorb(self, findings: Floats, /) -> None: ...
+
+def fit(
+    read_rows: Callable[[Survey], object],
+    clusters: int,
+    bandwidth: float,
+    least_weight: float,
+    noise: bool,
+    lateral_gain: float,
+    runner: Runner,
+    /,
+) -> dict[str, Any]: ...

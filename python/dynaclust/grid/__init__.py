@@ -1,0 +1,1 @@
+"""The automatic method for up to three columns."""
