@@ -301,7 +301,7 @@ def test_pipes_and_a_reader_that_leaves_early():
     ("command", "unwanted"),
     [
         ("--help", ["numpy", "polars"]),
-        ("cluster in.csv -o o.csv --save a.model", ["sklearn", "matplotlib", "openpyxl"]),
+        ("cluster in.csv -o o.csv --save a.model", ["sklearn", "scipy", "matplotlib", "openpyxl"]),
     ],
 )
 def test_only_what_is_needed_is_imported(command, unwanted):

@@ -83,7 +83,9 @@ class _Cuts:
         self._plane = Plane.of(X)
         if times is None:
             changes = self._tree.region_counts()[0]
-            times = np.linspace(changes[0], changes[-1], count + 1)[1:]
+            # Most regions ignite early, and the last merge leaves nothing to see.
+            shares = (np.arange(1, count + 1) / (count + 0.5)) ** 3
+            times = changes[0] + (changes[-1] - changes[0]) * shares
         self.times = np.atleast_1d(np.asarray(times, dtype=float)).tolist()
 
     def draw(self, ax: Axes, index: int) -> None:

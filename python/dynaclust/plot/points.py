@@ -17,6 +17,7 @@ from dynaclust.report import counted
 _MOST_MARKERS = 40_000  # More rows are drawn as an image.
 _MOST_OUTLINES = 300
 _MOST_NUMBERS = 30
+_NUMBER_SIZE = (0.05, 0.04)  # Of the axes; a number that would overlap another is left out.
 _LIKE_EXTENTS = 2.5  # Axes within this ratio get one scale, so that circles stay round.
 
 Box = tuple[float, float, float, float]
@@ -101,7 +102,7 @@ def draw_rows(ax: Axes, x: Floats, y: Floats, labels: Integers, box: Box) -> lis
 
 def _painted(x: Floats, y: Floats, labels: Integers, box: Box) -> Floats:
     """Each pixel has the mean colour of its rows, and is more opaque the more it has."""
-    side = int(np.clip(1.2 * np.sqrt(len(x)), 400, 800))
+    side = int(np.clip(np.sqrt(len(x)), 350, 700))
     column, row = (
         np.minimum(((values - low) * (side / (high - low))).astype(np.intp), side - 1)
         for values, low, high in [(x, *box[:2]), (y, *box[2:])]
@@ -111,9 +112,7 @@ def _painted(x: Floats, y: Floats, labels: Integers, box: Box) -> Floats:
     sums = [np.bincount(pixel, channel, side * side) for channel in label_colours(labels).T]
     colour = np.stack(sums, axis=-1) / np.maximum(counts, 1)[:, None]
     full = max(2.0, float(np.quantile(counts[counts > 0], 0.97)))
-    opacity = np.minimum(0.55 + 0.45 * np.log(np.maximum(counts, 1)) / np.log(full), 1) * (
-        counts > 0
-    )
+    opacity = np.minimum(0.7 + 0.3 * np.log(np.maximum(counts, 1)) / np.log(full), 1) * (counts > 0)
     image = np.column_stack([colour.clip(0, 1), opacity]).astype(np.float32)
     return image.reshape(side, side, 4)
 
@@ -127,6 +126,7 @@ def _annotate(
     )
     groups = np.split(order, np.flatnonzero(np.diff(labels[order])) + 1)
     curves, colours = [], []
+    numbered: list[Floats] = []
     for rows in (rows for rows in groups if len(rows) and labels[rows[0]] >= 0):
         label = labels[rows[:1]]
         rows = rows[:: 1 + len(rows) // 20_000]
@@ -135,26 +135,24 @@ def _annotate(
             found = [corner + size * curve for curve in outline(places)]
             curves += found
             colours += [0.7 * label_colours(label)[0]] * len(found)
-        if numbers:
-            _number(ax, int(label[0]), places, corner, size)
+        at = _place_of_number(places)
+        if numbers and all((np.abs(at - other) > _NUMBER_SIZE).any() for other in numbered):
+            numbered.append(at)
+            style = {"size": SMALL + 1, "weight": "bold", "color": INK, "path_effects": HALO}
+            across, up = corner + size * at
+            ax.text(across, up, str(label[0]), style, ha="center", va="center")
     ax.add_collection(LineCollection(curves, colors=colours, linewidths=0.7), autolim=False)
 
 
-def _number(ax: Axes, label: int, places: Floats, corner: Floats, size: Floats) -> None:
+def _place_of_number(places: Floats) -> Floats:
     """On a row, since a ring's middle is not in the ring; or above a cluster that it would hide."""
     away = np.square(places - np.median(places, axis=0)).sum(axis=1)
-    x, y = corner + size * places[np.argsort(away)[len(away) // 50]]
-    small = len(places) < 20 or np.quantile(away, 0.8) < 0.02**2
-    style: dict[str, Any] = {
-        "size": SMALL + 1,
-        "weight": "bold",
-        "color": INK,
-        "path_effects": HALO,
-    }
-    offset = (0, 9 * small)
-    ax.annotate(
-        str(label), (x, y), offset, textcoords="offset points", ha="center", va="center", **style
-    )
+    if len(places) < 20 or np.quantile(away, 0.8) < 0.02**2:
+        x, y = places[away.argmin()]
+        return np.array([x, y + (0.035 if y < 0.94 else -0.035)])
+    # The middle of the rows around the most central one keeps it off the cluster's edge.
+    around = np.square(places - places[away.argmin()]).sum(axis=1)
+    return np.asarray(places[around <= np.quantile(around, 0.1)].mean(axis=0))
 
 
 def _histogram(ax: Axes, values: Floats, labels: Integers) -> None:

@@ -15,6 +15,7 @@ from dynaclust.plot.style import ACCENT, HALO, INK, SMALL, axes_or_new, fitted_s
 
 _TIME = "Evolution time"
 _MOST_LEAVES = 80
+_SPARE_LEAVES = 10
 _MIXED = -2
 
 
@@ -29,12 +30,12 @@ def dendrogram(model: Any, *, leaves: int | None = None, ax: Axes | None = None)
     """Each region from its ignition, at a dot, until it merges; wider branches hold more rows.
 
     A branch has the colour of its cluster. Only the most prominent `leaves` are drawn: by default
-    three for each cluster, and at most 80.
+    ten more than there are clusters, and at most 80.
     """
     tree, cluster_of_basin = _tree_of(model)
     if cluster_of_basin is None:
         cluster_of_basin = np.full(len(tree.basins.mass), _MIXED)
-    usual = int(np.clip(3 * (cluster_of_basin.max(initial=NOISE) + 1), 12, _MOST_LEAVES))
+    usual = min(int(cluster_of_basin.max(initial=NOISE)) + 1 + _SPARE_LEAVES, _MOST_LEAVES)
     seeds = tree.ranking[: leaves or usual]
     ax = axes_or_new(ax)
     label_axes(ax, "", _TIME)
@@ -95,13 +96,19 @@ def _draw_branches(
     ax.add_collection(LineCollection(bars, colors=colours[leaves:], linewidths=0.9))
     ax.add_collection(LineCollection(stems, colors=colours, linewidths=widths))
     ax.scatter(places[:leaves], starts[:leaves], (widths[:leaves] + 2) ** 2, colours[:leaves], lw=0)
-    taken: list[float] = []
+    taken: list[tuple[float, float]] = []
+    room = (leaves / 25, 0.04 * (ceiling - min(starts)))
     for cluster in np.unique(owners[owners >= 0]):
         first = min(np.flatnonzero(owners[:leaves] == cluster), key=starts.__getitem__)
-        if all(abs(places[first] - other) > leaves / 24 for other in taken):
-            taken.append(places[first])
-            at = (places[first], starts[first])
-            style: dict[str, Any] = {"ha": "center", "va": "top", "size": SMALL}
+        at = (places[first], starts[first])
+        if leaves <= 50 and all((np.abs(np.subtract(at, other)) > room).any() for other in taken):
+            taken.append(at)
+            style: dict[str, Any] = {
+                "ha": "center",
+                "va": "top",
+                "size": SMALL,
+                "path_effects": HALO,
+            }
             ax.annotate(str(cluster), at, (0, -6), textcoords="offset points", **style)
     ax.set_ylim(min(starts) - 0.08 * (ceiling - min(starts)), ceiling)
 
