@@ -10,13 +10,17 @@ from dynaclust.options import FieldOptions
 from dynaclust.runtime import Job
 
 
+def suits_grid(columns: int, options: FieldOptions) -> bool:
+    return options.field is None and options.metric == "euclidean" and columns <= MOST_COLUMNS
+
+
 def fit_field(points: Any, weights: Floats | None, options: FieldOptions, job: Job) -> FieldModel:
     """Rows that are not finite come out as noise, and rows of zero weight shape nothing."""
     if options.field is not None:
         from dynaclust.field.six_steps import fit_six_steps
 
         return fit_six_steps(points, weights, options, job)
-    if options.metric == "euclidean" and points.shape[1] <= MOST_COLUMNS:
+    if suits_grid(points.shape[1], options):
         return fit_grid(points, weights, options, job)
     from dynaclust.graph.fit import fit_graph
 

@@ -1,6 +1,7 @@
 """`save` and `load`, for fitted estimators."""
 
 import os
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from dynaclust.io.names import are_generated
 from dynaclust.io.scaling import Scaling
 from dynaclust.saving.archive import SavedModel, read_model, write_model
 from dynaclust.saving.kinds import ESTIMATORS
+from dynaclust.streaming.rows import RowsNotKeptError
 
 
 def save(model: Any, path: str | os.PathLike[str]) -> None:
@@ -32,7 +34,8 @@ def load(path: str | os.PathLike[str]) -> Any:
     saved = read_model(path)
     try:
         model = getattr(dynaclust, saved.estimator)(**saved.parameters)
-        model.labels_ = saved.state.labels()
+        with suppress(RowsNotKeptError):
+            model.labels_ = saved.state.labels()
     except (TypeError, ValueError, IndexError) as error:
         raise ValueError(f"{path}: the model is damaged ({error})") from None
     model.model_ = saved.state

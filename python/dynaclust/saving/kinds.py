@@ -10,6 +10,7 @@ KINDS = {
     "hierarchy": "hierarchy:Hierarchy",
     "basins": "hierarchy:Basins",
     "placement": "hierarchy:Placement",
+    "streamed-rows": "streaming.rows:StreamedRows",
     "grid-medium": "grid.medium:GridMedium",
     "neural-field": "field.neural_field:NeuralField",
     "difference-of-gaussians": "field.kernels:DifferenceOfGaussians",

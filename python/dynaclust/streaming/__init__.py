@@ -1,0 +1,1 @@
+"""Fits that see their rows a chunk at a time, and keep nothing for each."""
