@@ -1,5 +1,6 @@
 """The command line. Nothing heavy is imported until the arguments have been understood."""
 
+import gc
 import os
 import signal
 import sys
@@ -40,7 +41,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
 def program() -> None:
     """The console script: as `main`, and a request to terminate also removes unfinished files."""
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(_BY_SIGNAL + number))
-    sys.exit(main())
+    # Imports make many lasting objects; searching them for garbage takes a tenth of a short run.
+    gc.set_threshold(200_000)
+    code = main()
+    gc.freeze()
+    sys.exit(code)
 
 
 def _fail(message: str) -> int:

@@ -18,6 +18,7 @@ from dynaclust.report import Tally, counted
 from dynaclust.runtime import Job
 
 _CENTRE_COLUMNS = 4  # More would not fit on a line.
+_PLOTTED_CELLS = 1 << 22
 
 
 class Labelling:
@@ -44,7 +45,7 @@ class Labelling:
         from dynaclust.plot.overview import save_overview
 
         self._job.stage("plotting")
-        rows, positions = self._table.numbers.sample()
+        rows, positions = self._table.numbers.sample(_PLOTTED_CELLS)
         labels = self._predict(rows) if self._known is None else self._known[positions]
         state = self._state if with_method else None
         save_overview(Path(path), rows, labels, self._table.columns, self._scaling, state)

@@ -20,7 +20,7 @@ _UNLIKE_UNNAMED = 20
 _UNLIKE_AXES = 300
 # Among more columns than this, a few are nearly constant by chance.
 _FEW_COLUMNS = 8
-_SPREAD_ROWS = 50_000
+_SPREAD_CELLS = 1 << 19
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ def choose_scaling(
     if meaning.are_components(names):
         return Scaling(names), "Left the values unscaled: they are components of one space."
 
-    centre, spread = _robust_moments(numbers.sample()[0])
+    centre, spread = _robust_moments(numbers.sample(_SPREAD_CELLS)[0])
     units = {meaning.unit(name) for name in names} - {None}
     axes = all(map(meaning.is_axis, names))
     varying = spread[spread > 0] if (spread > 0).any() else np.ones(1)
@@ -117,10 +117,9 @@ def _robust_moments(rows: Floats) -> tuple[Floats, Floats]:
     for index, column in enumerate(rows.T):
         # Sorted, the sums do not depend on the order of the rows.
         values = np.sort(column[np.isfinite(column)]).astype(np.float64)
-        values = values[:: len(values) // _SPREAD_ROWS + 1]
         if not len(values):
             continue
-        low, high = np.quantile(values, [0.05, 0.95], method="nearest")
+        low, high = values[len(values) // 20], values[-1 - len(values) // 20]
         if high > low:
             reach = 3 * (high - low)
             values = values[(values >= low - reach) & (values <= high + reach)]

@@ -8,7 +8,6 @@ import numpy as np
 from dynaclust.arrays import Floats, Integers
 from dynaclust.io import limits
 
-_SAMPLE_CELLS = 1 << 21
 _LEAST_SAMPLE = 5000
 
 
@@ -48,9 +47,9 @@ class Spool:
                 part[:] = stored[:, self.kept]
         return rows
 
-    def sample(self) -> tuple[Floats, Integers]:
+    def sample(self, cells: int) -> tuple[Floats, Integers]:
         """Every row of a small table, or repeatable random rows of a large one; and which."""
-        count = max(_SAMPLE_CELLS // len(self.kept), _LEAST_SAMPLE)
+        count = max(cells // len(self.kept), _LEAST_SAMPLE)
         if count >= self.rows:
             return self.read(), np.arange(self.rows)
         # One from each equal stretch of the table.
