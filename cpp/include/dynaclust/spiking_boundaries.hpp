@@ -9,11 +9,18 @@
 
 namespace dynaclust::spiking {
 
-// A boundary stands if either measure passes margin + noise / sqrt(girth). An assembly's girth is
-// the weight of the links that one must cut to halve it; a pair's is that of the thinner.
+// A boundary stands if it has a neck or a valley, each beyond what chance offers:
+//
+//   log(girth / weight across) + contrast * log(mean link within / mean link across)
+//                               >=  neck_margin + neck_noise / sqrt(girth) + neck_per_thinness * t
+//   log(peak / saddle density)  >=  valley_margin + valley_per_thinness * t
+//
+// A girth is the weight of the links that one must cut to halve an assembly. Girth and peak are
+// the lesser of the pair's. The thinness t is how far their mean link is above `flat_weight`.
 struct BoundaryTest {
-  double neck_margin = 0, neck_noise = 0;      // For log(girth / weight across the boundary).
-  double valley_margin = 0, valley_noise = 0;  // For the fall in log density from the lower peak.
+  double neck_margin = 0, neck_noise = 0, contrast = 0, neck_per_thinness = 0;
+  double valley_margin = 0, valley_per_thinness = 0;
+  double flat_weight = 0;
   int polishing_sweeps = 0;
   int diffusion_steps = 0;
 };

@@ -18,17 +18,18 @@ constexpr double kLowest = -std::numeric_limits<double>::infinity();
 constexpr double kLeastGirth = 0.3;
 
 struct Boundary {
-  double weight = 0;
+  double weight = 0, links = 0;
   double saddle = kLowest;  // The highest log density at which one can cross.
 
   void add(const Boundary& more) {
     weight += more.weight;
+    links += more.links;
     saddle = std::max(saddle, more.saddle);
   }
 };
 
 struct Region {
-  double volume = 0, girth = 0, peak = kLowest;
+  double volume = 0, links = 0, girth = 0, peak = kLowest;
   int joins = 0;  // Tells a queued pair that it is out of date.
   std::map<std::int32_t, Boundary> boundaries;
 };
@@ -38,8 +39,8 @@ class Regions {
   Regions(std::vector<Region> regions, const BoundaryTest& test)
       : regions_(std::move(regions)), test_(test), sets_(regions_.size()), left_(regions_.size()) {}
 
-  // Joins the most tightly linked pair first, for their sizes, so that regions grow evenly and the
-  // test sees both sides of a boundary at their full girth.
+  // Across unsupported boundaries the most tightly linked pair for its size joins first, so that
+  // regions grow evenly and reach their full girth. Across the others, the least supported does.
   void join(bool only_unsupported, std::size_t least, const Runner& runner) {
     // Tightness, the two regions, and their joins when it was worked out.
     std::priority_queue<std::tuple<double, std::int32_t, std::int32_t, int>> queue;
@@ -68,16 +69,20 @@ class Regions {
  private:
   double support(const Region& one, const Region& other, const Boundary& boundary) const {
     const double girth = std::min(one.girth, other.girth) + kLeastGirth;
-    const double neck = std::log(girth / boundary.weight);
+    const double mean_link = (one.volume + other.volume) / (one.links + other.links);
+    const double neck = std::log(girth / boundary.weight) + test_.contrast * std::log(mean_link * boundary.links / boundary.weight);
     const double valley = std::min(one.peak, other.peak) - boundary.saddle;
-    return std::max(neck - test_.neck_margin - test_.neck_noise / std::sqrt(girth),
-                    valley - test_.valley_margin - test_.valley_noise / std::sqrt(girth));
+    const double thinness = std::max(0.0, mean_link - test_.flat_weight);
+    const double chance_neck = test_.neck_margin + test_.neck_noise / std::sqrt(girth) + test_.neck_per_thinness * thinness;
+    const double chance_valley = test_.valley_margin + test_.valley_per_thinness * thinness;
+    return std::max(neck - chance_neck, valley - chance_valley);
   }
 
   std::int32_t unite(std::int32_t one, std::int32_t other) {
     const std::int32_t root = sets_.join(one, other), gone = one + other - root;
     Region &kept = regions_[root], &lost = regions_[gone];
     kept.volume += lost.volume;
+    kept.links += lost.links;
     kept.peak = std::max(kept.peak, lost.peak);
     kept.girth = std::max({kept.girth, lost.girth, kept.boundaries[gone].weight});
     kept.boundaries.erase(gone);
@@ -123,8 +128,9 @@ std::vector<std::int32_t> join_assemblies(const SparseNetwork& graph,
     region.peak = std::max(region.peak, log_densities[i]);
     graph.for_each_link(i, [&](std::int32_t j, float weight) {
       region.volume += weight;
+      ++region.links;
       if (names[j] == names[i]) return;
-      region.boundaries[names[j]].add({weight, std::min(log_densities[i], log_densities[j])});
+      region.boundaries[names[j]].add({weight, 1, std::min(log_densities[i], log_densities[j])});
     });
   }
   Regions regions(std::move(parts), test);

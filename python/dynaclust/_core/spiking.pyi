@@ -45,8 +45,11 @@ class BoundaryTest:
         self,
         neck_margin: float,
         neck_noise: float,
+        contrast: float,
+        neck_per_thinness: float,
         valley_margin: float,
-        valley_noise: float,
+        valley_per_thinness: float,
+        flat_weight: float,
         polishing_sweeps: int,
         diffusion_steps: int,
     ) -> None: ...

@@ -49,7 +49,7 @@ class SpikingClustering(NeuronalClusterer):
         A run that has not begun to repeat by then ends with a `ConvergenceWarning`. By default a
         dense network gets 200 cycles; a sparse one runs for 3, and need not repeat.
     n_neighbors : int
-        The links of each neuron in the sparse network.
+        The links of each neuron in the sparse network; doubled for data along thin bands.
     max_neurons : int, None or "auto"
         With more distinct rows than this, a sample gets neurons and each other row takes the label
         of the nearest. "auto" is 20,000 for the sparse network, and None, no limit, for the dense.

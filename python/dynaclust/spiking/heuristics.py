@@ -42,11 +42,13 @@ DENSE_CYCLES = 200
 # Enough for shared neighbours to mean something, and few enough to follow a thin shape.
 NEIGHBOURS = 15
 LEAST_NEIGHBOURS = 3
+# Neighbourhoods overlap this much in a band so thin that chance gaps nearly cut it.
+BAND_OVERLAP = 0.47
 # A neuron fires from rest once a third of its inputs have. More lets avalanches leak through necks.
 SPARSE_GAIN = 3.0
 # Inhibition stops an avalanche at a size in proportion to n / γ. These values of n / γ give
 # assemblies small enough to fit inside a cluster and large enough to have a girth.
-NEURONS_PER_GAMMA = (600.0, 80.0)
+NEURONS_PER_GAMMA = (300.0, 50.0)
 # Small networks are inhibited at least this much, or they would fire as one.
 LEAST_GAMMA = (0.5, 1.5)
 # Beyond this total inhibition the potentials differ by less than a double can hold.
@@ -54,22 +56,28 @@ MOST_SPARSE_INHIBITION = 500.0
 # Assemblies settle in two cycles. Later ones move only a few neurons on their edges.
 SPARSE_CYCLES = 3
 
-# The boundary test, set so that about 19 in 20 structureless clouds stay whole
+# The boundary test, set so that about 9 in 10 structureless clouds stay whole
 
 # The weakest cut that chance offers is weaker in few dimensions, where a cut has few links to miss.
-NECK_MARGIN = -1.0
-NECK_MARGIN_BY_DIMENSION = 3.0
-# Chance dips in log density, after averaging over a neighbourhood.
-VALLEY_MARGIN = 0.55
+NECK_MARGIN = -0.6
+NECK_MARGIN_BY_DIMENSION = 3.5
 # Counting noise, in units of one over the root of the neurons along the cut.
-NECK_NOISE = 2.0
-VALLEY_NOISE = 0.8
+NECK_NOISE = 2.3
+# Links across a true gap join strangers, so they are weak as well as few.
+CONTRAST = 1.5
+# Chance dips in log density, after averaging over a neighbourhood.
+VALLEY_MARGIN = 0.85
+# Neighbourhoods overlap more than this only along a thin curve, where no way leads round a chance
+# gap. Both margins then grow with the excess.
+FLAT_OVERLAP = 0.42
+NECK_PER_THINNESS = 11.0
+VALLEY_PER_THINNESS = 2.0
 # The weight of the links that one neuron sends across a cut, for each of its neighbours.
 CUT_WEIGHT_PER_NEIGHBOUR = 1 / 3
 POLISHING_SWEEPS = 3
 DIFFUSION_STEPS = 20
-# Estimates above this come from tied distances, not from the data's shape.
-MOST_DIMENSIONS = 30.0
+# Density goes as this power of a radius at most, or it would magnify noise into valleys.
+MOST_DIMENSIONS = 8.0
 
 # Told the number of clusters, k
 

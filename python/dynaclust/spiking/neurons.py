@@ -51,6 +51,7 @@ class Population:
 
     neurons: Neurons
     neighbours: Neighbours
+    n_neighbors: int  # The lists hold twice as many, or the root of their number if less.
     weights: Floats  # Of the rows that each neuron stands for.
     rows: Integers  # One row of `data` for each neuron.
     data: Any
@@ -144,7 +145,7 @@ def populate(data: Any, weights: Floats | None, options: NeuronOptions, job: Job
     def survey(weights: Floats) -> Neighbourhood:
         return find_neighbours(
             table,
-            options.n_neighbors,
+            2 * options.n_neighbors,
             job,
             metric=options.metric,
             metric_params=options.metric_params,
@@ -169,7 +170,7 @@ def populate(data: Any, weights: Floats | None, options: NeuronOptions, job: Job
     standing_for = rows[placed][representatives(found.sites.of_row[placed])]
     if precomputed and is_sparse(data):
         data = checked_distances(data)[0]  # With each link stored both ways.
-    return Population(neurons, neighbours, found.sites.weights, standing_for, data)
+    return Population(neurons, neighbours, options.n_neighbors, found.sites.weights, standing_for, data)
 
 
 def _sample_rows(

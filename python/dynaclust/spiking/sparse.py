@@ -20,10 +20,8 @@ class SparseNetwork:
 
         job.stage("links")
         self.population, self.options, self.job = population, options, job
-        size, width = population.neighbours.indices.shape
-        starts, targets, overlaps = _core.graph.link_neighbours(
-            population.neighbours.indices, width, job.runner
-        )
+        size = len(population)
+        width, (starts, targets, overlaps) = _link(population, job)
         starts, masses = starts.astype(np.int64), population.masses
         self.links = links = csr_array((overlaps, targets, starts), shape=(size, size))
         self.graph = _core.spiking.sparse_network(starts, targets, overlaps, masses)
@@ -35,7 +33,7 @@ class SparseNetwork:
         self.network = _core.spiking.sparse_network(starts, targets, pulses, np.ones(size))
         self.least = min(heuristics.LEAST_ASSEMBLY, width + 1)
 
-        dimension, rough = _log_densities(population)
+        dimension, rough = _log_densities(population, width)
         self.log_densities = (
             links @ rough / np.maximum(links.sum(axis=1), np.finfo(np.float32).tiny)
         )
@@ -44,7 +42,10 @@ class SparseNetwork:
             "neck_margin": heuristics.NECK_MARGIN + heuristics.NECK_MARGIN_BY_DIMENSION / dimension,
             "neck_noise": heuristics.NECK_NOISE * noise,
             "valley_margin": heuristics.VALLEY_MARGIN,
-            "valley_noise": heuristics.VALLEY_NOISE * noise,
+            "contrast": heuristics.CONTRAST,
+            "neck_per_thinness": heuristics.NECK_PER_THINNESS,
+            "valley_per_thinness": heuristics.VALLEY_PER_THINNESS,
+            "flat_weight": heuristics.FLAT_OVERLAP,
             "diffusion_steps": heuristics.DIFFUSION_STEPS,
         }
 
@@ -115,16 +116,25 @@ class SparseNetwork:
         return join_to_count(between, totals(groups, masses), count)[groups]
 
 
-def _log_densities(population: Population) -> tuple[float, Floats]:
+def _link(population: Population, job: Job) -> tuple[int, tuple[Integers, Integers, Floats]]:
+    """The neighbours that each neuron gets, and the links. A thin band gets twice as many."""
+    lists = population.neighbours.indices
+    width = min(population.n_neighbors, lists.shape[1])
+    links = _core.graph.link_neighbours(lists, width, job.runner)
+    if width < lists.shape[1] and links[2].sum() > heuristics.BAND_OVERLAP * len(links[2]):
+        return lists.shape[1], _core.graph.link_neighbours(lists, lists.shape[1], job.runner)
+    return width, links
+
+
+def _log_densities(population: Population, width: int) -> tuple[float, Floats]:
     """The data's own dimension, by Levina and Bickel's estimate, and the density at each neuron."""
-    linked = (population.neighbours.indices >= 0) & (population.neighbours.distances > 0)
-    logs = np.log(
-        population.neighbours.distances, where=linked, out=np.zeros(linked.shape), dtype=float
-    )
+    distances = population.neighbours.distances[:, :width]
+    linked = np.isfinite(distances) & (distances > 0)
+    logs = np.log(distances, where=linked, out=np.zeros(linked.shape), dtype=float)
     counts = linked.sum(axis=1)
     farthest = logs.max(axis=1, where=linked, initial=-np.inf, keepdims=True)
     shortfall = (farthest - logs).sum(where=linked) / max(np.maximum(counts - 1, 0).sum(), 1)
-    dimension = float(np.clip(1 / max(shortfall, 1e-9), 1, heuristics.MOST_DIMENSIONS))
-    return dimension, np.log(population.masses) - dimension * logs.sum(axis=1) / np.maximum(
-        counts, 1
-    )
+    dimension = 1 / float(np.clip(shortfall, 1e-9, 1))
+    log_radii = logs.sum(axis=1) / np.maximum(counts, 1)
+    power = min(dimension, heuristics.MOST_DIMENSIONS)
+    return dimension, np.log(population.masses) - power * log_radii
