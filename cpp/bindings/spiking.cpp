@@ -78,8 +78,9 @@ void bind_spiking(py::module_& parent) {
   });
 
   py::class_<BoundaryTest>(module, "BoundaryTest")
-      .def(py::init<double, double, double, double, double, double, double, int, int>(), "neck_margin"_a, "neck_noise"_a,
-           "contrast"_a, "neck_per_thinness"_a, "valley_margin"_a, "valley_per_thinness"_a, "flat_weight"_a, "polishing_sweeps"_a, "diffusion_steps"_a);
+      .def(py::init<double, double, double, double, double, double, double, int, int>(),
+           "neck_margin"_a, "neck_noise"_a, "contrast"_a, "neck_per_thinness"_a, "valley_margin"_a,
+           "valley_per_thinness"_a, "flat_weight"_a, "polishing_sweeps"_a, "diffusion_steps"_a);
   module.def("join_assemblies", join_each);
 
   using Request = std::tuple<const HeldNetwork&, Dynamics, std::uint64_t>;

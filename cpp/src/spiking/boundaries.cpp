@@ -70,10 +70,12 @@ class Regions {
   double support(const Region& one, const Region& other, const Boundary& boundary) const {
     const double girth = std::min(one.girth, other.girth) + kLeastGirth;
     const double mean_link = (one.volume + other.volume) / (one.links + other.links);
-    const double neck = std::log(girth / boundary.weight) + test_.contrast * std::log(mean_link * boundary.links / boundary.weight);
+    const double neck = std::log(girth / boundary.weight) +
+                        test_.contrast * std::log(mean_link * boundary.links / boundary.weight);
     const double valley = std::min(one.peak, other.peak) - boundary.saddle;
     const double thinness = std::max(0.0, mean_link - test_.flat_weight);
-    const double chance_neck = test_.neck_margin + test_.neck_noise / std::sqrt(girth) + test_.neck_per_thinness * thinness;
+    const double chance_neck = test_.neck_margin + test_.neck_noise / std::sqrt(girth) +
+                               test_.neck_per_thinness * thinness;
     const double chance_valley = test_.valley_margin + test_.valley_per_thinness * thinness;
     return std::max(neck - chance_neck, valley - chance_valley);
   }

@@ -14,7 +14,14 @@ from dynaclust.spiking import heuristics
 from dynaclust.spiking.options import check_number
 from dynaclust.spiking.runs import run_trials
 from dynaclust.spiking.sampling import priority_sample, seed_from
-from dynaclust.spiking.ward import exactly, numbered, require_count, shares_of_groups
+from dynaclust.spiking.ward import (
+    exactly,
+    mean_distances,
+    numbered,
+    require_count,
+    shares_of_groups,
+    totals,
+)
 
 
 def second_order(
@@ -50,9 +57,10 @@ def cluster_profiles(
         landmarks = waiting[picked]
         distances = 1 - correlation_of(profiles.labels[:, landmarks])
         volleys = _volleys(distances.astype(np.float32), masses, count, seed, job)
-        kept = _lasting(volleys, distances, masses, least_mass if count is None else 0)
-        landmarks, volleys = landmarks[kept], numbered(volleys[kept])
-        nearest, affinities = _nearest_volleys(profiles, waiting, landmarks, volleys, masses[kept])
+        if count is None:
+            kept = _lasting(volleys, distances, masses, least_mass)
+            landmarks, volleys, masses = landmarks[kept], numbered(volleys[kept]), masses[kept]
+        nearest, affinities = _nearest_volleys(profiles, waiting, landmarks, volleys, masses)
         first = groups.max() + 1
         groups[waiting] = first + nearest
         groups[landmarks] = first + volleys
@@ -84,10 +92,12 @@ def _volleys(distances: Floats, masses: Floats, count: int | None, seed: int, jo
 
 
 def _lasting(volleys: Integers, distances: Floats, masses: Floats, least_mass: float) -> Flags:
-    """The landmarks of all volleys but the light ones that lie between heavier ones."""
-    heavy: Flags = (np.bincount(volleys, masses) >= least_mass)[volleys]
-    gaps: Floats = distances.min(axis=1, where=heavy, initial=1)
-    return heavy | (gaps > 1 - heuristics.LEAST_AFFINITY)
+    """The landmarks of all volleys but those that are only the fringe of a much heavier one."""
+    sizes = totals(volleys, masses)
+    own = sizes[:, None]
+    heavier = (sizes >= heuristics.FRINGE * own) | ((own < least_mass) & (sizes >= least_mass))
+    close = mean_distances(distances, volleys, masses) <= 1 - heuristics.LEAST_AFFINITY
+    return np.asarray(~(heavier & close).any(axis=1)[volleys])
 
 
 def _nearest_volleys(

@@ -26,8 +26,8 @@ class DenseSetting(NamedTuple):
 NORMALISED = DenseSetting(-0.7, 50.0, 1.2)
 # Normalised inhibition at full strength would part the two ends of a long cluster.
 NORMALISED_BALANCE = 0.5
-# The paper's own a and b.
-PLAIN = DenseSetting(0.0, 30.0, 0.0)
+# The paper's own a and b. With no global inhibition at all, two clusters often fire as one.
+PLAIN = DenseSetting(0.0, 30.0, 0.05)
 # With no limit on spikes, a strong cluster would fire again and again and silence the rest.
 FREE_RUNNING = DenseSetting(-0.3, 1.0, 0.8)
 # Its spikes last long enough to overlap, so strong coupling merges them all.
@@ -111,6 +111,8 @@ CONSENSUS_CYCLES = 10
 LANDMARKS = 1000
 # A row that is with no landmark group even this often belongs to a cluster that they missed.
 LEAST_AFFINITY = 0.25
+# A group this many times lighter than one that it is often with is only its fringe.
+FRINGE = 20.0
 # A picture of C has no more pixels than this along a side.
 CORRELATION_ROWS = 2000
 

@@ -156,10 +156,10 @@ def populate(data: Any, weights: Floats | None, options: NeuronOptions, job: Job
     found = survey(kept_weights)
     if not len(found.sites.weights):
         raise ValueError("no row can be clustered: each holds NaN or infinity, or has no weight")
-    strays = _strays(_near(found.neighbours)[0], found.sites.weights)
+    strays = _strays(_near(found, options.n_neighbors)[0], found.sites.weights)
     if strays.any() and np.count_nonzero(~strays) >= (options.n_clusters or 1):
         found = survey(kept_weights * ~found.sites.spread(strays, False))
-    neighbours, reaches = _near(found.neighbours)
+    neighbours, reaches = _near(found, options.n_neighbors)
 
     placed = found.sites.of_row >= 0
     of_row = np.full(data.shape[0], -1, dtype=np.int32)
@@ -170,7 +170,9 @@ def populate(data: Any, weights: Floats | None, options: NeuronOptions, job: Job
     standing_for = rows[placed][representatives(found.sites.of_row[placed])]
     if precomputed and is_sparse(data):
         data = checked_distances(data)[0]  # With each link stored both ways.
-    return Population(neurons, neighbours, options.n_neighbors, found.sites.weights, standing_for, data)
+    return Population(
+        neurons, neighbours, options.n_neighbors, found.sites.weights, standing_for, data
+    )
 
 
 def _sample_rows(
@@ -191,16 +193,25 @@ def _sample_rows(
     return np.arange(size), np.ones(size) if weights is None else weights
 
 
-def _near(neighbours: Neighbours) -> tuple[Neighbours, Floats]:
+def _near(found: Neighbourhood, n_neighbors: int) -> tuple[Neighbours, Floats]:
     """The lists without links that span a void, and the longest link that each neuron allows."""
-    size = len(neighbours.indices)
+    neighbours, size = found.neighbours, len(found.sites.weights)
     width = max(heuristics.LEAST_NEIGHBOURS, int(size**0.5))
     indices, distances = neighbours.indices[:, :width], neighbours.distances[:, :width]
     reaches = heuristics.LONGEST_LINK * distances.max(axis=1, where=indices >= 0, initial=0)
+    if 1 < size <= n_neighbors <= np.median(found.sites.weights):
+        reaches = _reaches_of_heaps(distances[:, 0])
     void = distances > look_up(reaches, indices, np.inf)
     if not void.any():
         return Neighbours(indices, distances), reaches
     return Neighbours(indices, np.where(void, np.inf, distances)).sorted(width), reaches
+
+
+def _reaches_of_heaps(gaps: Floats) -> Floats:
+    """A few rows, each repeated many times, are each a cluster unless they lie on a lattice."""
+    step = min(gaps.min(), np.finfo(gaps.dtype).max / 2)
+    on_lattice = np.count_nonzero(gaps <= step * (1 + 1e-6)) > 2
+    return np.full(len(gaps), step * (2 if on_lattice else 0.5))
 
 
 def _strays(neighbours: Neighbours, weights: Floats) -> Flags:
