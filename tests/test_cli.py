@@ -16,6 +16,7 @@ from scipy.spatial.distance import cdist
 
 import dynaclust as dc
 from dynaclust.cli import main
+from dynaclust.cli.example import example_points
 from dynaclust.io import limits
 
 GROUP = np.repeat([0, 1], [180, 120])
@@ -78,6 +79,38 @@ def test_cluster_plot_save_and_predict(run, method):
 def test_labels_are_those_of_python(run):
     expected = dc.FieldClustering(3).fit(dc.read_table("in.csv")).labels_
     assert_array_equal(labels_in(run("cluster in.csv --clusters 3").out), expected)
+
+
+@pytest.mark.parametrize(
+    ("source", "output"),
+    [("big.csv", "o.csv"), ("big.parquet", "o.parquet"), ("parts", "out/"), ("big.npy", "o.csv")],
+)
+def test_streaming_gives_the_labels_of_a_fit_in_memory(run, monkeypatch, source, output):
+    points = example_points(20_000) * [1, 1000]
+    points[::997, 0] = np.nan
+    frame = pl.DataFrame(points, schema=["a", "b"])
+    frame.write_csv("big.csv"), frame.write_parquet("big.parquet"), np.save("big.npy", points)
+    Path("parts").mkdir()
+    for index, part in enumerate(frame.iter_slices(1700)):
+        part.write_parquet(f"parts/{index}.parquet")
+    expected = labels_in(run("cluster big.csv").out)
+    assert expected.max() >= 3
+
+    for name, value in {"BLOCK_BYTES": 70_000, "BLOCK_CELLS": 4999, "SPOOL_BYTES": 9000}.items():
+        monkeypatch.setattr(limits, name, value)
+    monkeypatch.delattr("dynaclust.cli.fitting.fit_field")
+    run(f"cluster {source} -o {output} --save a.model")
+    written = pl.read_csv(output) if output == "o.csv" else pl.read_parquet(output)
+    assert_array_equal(written, np.c_[points, expected])
+    assert_array_equal(labels_in(run(f"predict a.model {source} -c 1,2").out), expected)
+
+
+@pytest.mark.parametrize("options", ["--metric cityblock", "--method spiking"])
+def test_a_large_table_off_the_grid_is_sampled(run, monkeypatch, options):
+    monkeypatch.setattr(limits, "WHOLE_FIT_ROWS", 100)
+    out, err = run(f"cluster in.csv {options} --plot a.png")
+    assert "Fitting a sample" in err
+    assert_finds_the_groups(labels_in(out))
 
 
 def test_unlike_units_are_standardised_here_and_in_predictions(run):

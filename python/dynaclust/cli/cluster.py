@@ -1,38 +1,28 @@
 """`dynaclust cluster`."""
 
-import re
-import warnings
 from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-import dynaclust
 from dynaclust.cli.files import check_outputs, layout_options, say
+from dynaclust.cli.fitting import ESTIMATORS, fit_rows, fit_table, parameters
 from dynaclust.cli.labelling import Labelling
-from dynaclust.fit import fit_field
 from dynaclust.io import names as meaning
 from dynaclust.io.distances import ItemNames, read_distances
 from dynaclust.io.scaling import Scaling, choose_scaling
 from dynaclust.io.table import Table, open_table
 from dynaclust.io.writing import Destination, write_labelled
 from dynaclust.metrics import Metric
-from dynaclust.options import FieldOptions
 from dynaclust.report import Tally, print_clusters, quality_column
 from dynaclust.runtime import Job, running
-
-_ESTIMATORS = {
-    "field": "FieldClustering",
-    "spiking": "SpikingClustering",
-    "second-order": "SecondOrderClustering",
-}
 
 
 def run(chosen: Namespace) -> None:
     check_outputs(chosen, [chosen.file])
     destination = Destination.named(chosen.output)
-    Metric.named(chosen.metric, _parameters(chosen)["metric_params"])
+    Metric.named(chosen.metric, parameters(chosen)["metric_params"])
     with running(chosen.jobs, not chosen.quiet) as job:
         cluster = _cluster_distances if chosen.distances else _cluster_table
         tally, details = cluster(chosen, destination, job)
@@ -52,8 +42,8 @@ def _cluster_table(chosen: Namespace, destination: Destination, job: Job) -> tup
             table = _latitude_first(table)
         scaling, note = choose_scaling(chosen.scale, table.columns, table.numbers, chosen.metric)
         say(chosen, *table.notes, note)
-        state = _fit(chosen, scaling.apply(table.numbers.read()), job)
-        labelling = Labelling(table, scaling, state, job, state.labels())
+        state, labels = fit_table(chosen, table.numbers, scaling, job)
+        labelling = Labelling(table, scaling, state, job, labels)
         _save(chosen, state, scaling)
         if chosen.plot:
             labelling.plot(chosen.plot, with_method=True)
@@ -66,7 +56,7 @@ def _cluster_distances(chosen: Namespace, destination: Destination, job: Job) ->
     layout = {name: getattr(chosen, name) for name in ("separator", "decimal", "encoding", "sheet")}
     distances = read_distances(chosen.file, **layout)
     say(chosen, f"Using the distances among {len(distances):,} items.")
-    state = _fit(chosen, distances.matrix, job)
+    state = fit_rows(chosen, distances.matrix, job)
     labels = state.labels()
     _save(chosen, state, Scaling(tuple(meaning.unique_names(distances.names))))
     if chosen.plot:
@@ -96,36 +86,9 @@ def _latitude_first(table: Table) -> Table:
     return Table(table.source, table.columns[::-1], table.numbers, table.notes)
 
 
-def _parameters(chosen: Namespace) -> dict[str, Any]:
-    parameters = {
-        "n_clusters": chosen.clusters,
-        "metric": chosen.metric,
-        "metric_params": None if chosen.p is None else {"p": chosen.p},
-        "random_state": chosen.seed,
-    }
-    if chosen.method == "field":
-        parameters["bandwidth"] = chosen.bandwidth or "auto"
-        parameters["min_cluster_size"] = chosen.min_cluster_size or "auto"
-        parameters["noise"] = not chosen.no_noise
-    return parameters
-
-
-def _fit(chosen: Namespace, points: Any, job: Job) -> Any:
-    try:
-        if chosen.method == "field":
-            return fit_field(points, None, FieldOptions(**_parameters(chosen)), job)
-        estimator = getattr(dynaclust, _ESTIMATORS[chosen.method])
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", ".*rows hold NaN")  # The labelling reports these.
-            settings = _parameters(chosen) | {"n_jobs": chosen.jobs}
-            return estimator(**settings).fit(points).model_
-    except ValueError as error:
-        raise ValueError(re.sub(r"\bn_clusters=?", "--clusters ", str(error))) from None
-
-
 def _save(chosen: Namespace, state: Any, scaling: Scaling) -> None:
     if chosen.save:
         from dynaclust.saving.archive import SavedModel, write_model
 
-        name, width = _ESTIMATORS[chosen.method], len(scaling.columns)
-        write_model(SavedModel(name, _parameters(chosen), state, width, scaling), chosen.save)
+        name, width = ESTIMATORS[chosen.method], len(scaling.columns)
+        write_model(SavedModel(name, parameters(chosen), state, width, scaling), chosen.save)

@@ -13,7 +13,11 @@ MAX_MODEL_JSON_BYTES = 64 << 20
 BLOCK_BYTES = 4 << 20
 BLOCK_CELLS = 1 << 21
 # A table's numbers move from memory to a temporary file past this size.
-SPOOL_BYTES = 128 << 20
+SPOOL_BYTES = 64 << 20
+# Off the grid, the command line fits a sample of a table that is larger than either of these.
+# They are fixed, so that the labels do not depend on the machine.
+WHOLE_FIT_BYTES = 1 << 30
+WHOLE_FIT_ROWS = 2_000_000
 
 
 def require_at_most(count: int, limit: int, what: str) -> None:
