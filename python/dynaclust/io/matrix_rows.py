@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -89,10 +89,10 @@ def _parsed(rows: pl.Series, place: str, line: int, decimal: str | None) -> Iter
     parsed, positions = numerals.parse(cells, decimal)
     values, unread = parsed.to_numpy(), positions.to_numpy()
     ends = np.cumsum(lengths)
-    for number, (start, end) in enumerate(zip(ends - lengths, ends, strict=True), line):
+    for number, (start, end) in enumerate(pairwise([0, *ends.tolist()]), line):
         own = unread[np.searchsorted(unread, start) : np.searchsorted(unread, end)]
         used = np.r_[np.flatnonzero(~np.isnan(values[start:end]))[-1:], own[-1:] - start]
-        first = cells[int(start)].strip() if end > start else ""
+        first = cells[start].strip() if end > start else ""
         if not (len(used) or first) or (is_remark([first]) and np.isnan(values[start:end]).all()):
             continue
         yield MatrixRow(
