@@ -28,6 +28,13 @@ class Job:
     slow: bool = False  # Takes minutes, so it runs only when asked for.
 
 
+class SelfTimed(NamedTuple):
+    """What a call returns if it cannot keep its own set-up out of the time."""
+
+    result: Any
+    seconds: float
+
+
 class Result(NamedTuple):
     seconds: float  # The fastest of the repeats.
     megabytes: float  # Peak memory beyond what the process held before the first call.
@@ -50,6 +57,8 @@ def _measure(load: Callable[[], list[Job]], index: int, contender: str) -> Resul
         started = time.perf_counter()
         result = call()
         times.append(time.perf_counter() - started)
+        if isinstance(result, SelfTimed):
+            result, times[-1] = result
         if len(times) == 1:
             children = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
             peak = max(_megabytes("VmHWM") - before, children)

@@ -9,6 +9,10 @@
 #include "dynaclust/runner.hpp"
 #include "dynaclust/span.hpp"
 
+namespace dynaclust::simd {
+struct PulseRow;
+}
+
 namespace dynaclust::spiking {
 
 // Equation 2, W = (a - D) / b, and how its weights become pulses.
@@ -35,17 +39,16 @@ class DenseNetwork {
   double share(std::size_t neuron) const { return shares_[neuron]; }
 
   // Adds scale times the pulse from `source` to each neuron's entry, its own included.
-  void add_pulses(std::size_t source, double scale, double* entries) const {
-    add_pulses(source, scale, entries, excitation_.data());
-  }
+  void add_pulses(std::size_t source, double scale, double* entries) const;
 
-  // The same; in the one pass it also finds the least entry + bar.
-  double add_pulses(std::size_t source, double scale, double* entries, const float* bars) const;
+  // Those pulses, for the vector kernels.
+  simd::PulseRow pulse_row(std::size_t source, double scale) const;
 
  private:
   Span<const float> distances_;
   std::vector<double> shares_;
   float a_;
+  bool uniform_;
   // What multiplies a positive and a negative a - D on the way into each neuron.
   std::vector<float> excitation_, inhibition_;
 };

@@ -18,55 +18,89 @@ class DenseMembranes {
  public:
   explicit DenseMembranes(const DenseNetwork& network)
       : network_(network),
-        keys_(network.size(), kNever),
-        bars_(network.size()),
-        histories_(network.size()) {}
+        size_(network.size()),
+        blocks_((size_ + kBlock - 1) / kBlock),
+        bars_(size_),
+        histories_(size_),
+        awake_(blocks_.size()),
+        lows_(blocks_.size(), kNever) {
+    std::fill_n(keys(), size_, kNever);
+  }
 
-  std::size_t spikes_between_polls() const { return 1 + (1 << 20) / keys_.size(); }
+  std::size_t spikes_between_polls() const { return 1 + (1 << 20) / size_; }
 
   double lowest() const { return lowest_; }
 
   // Strong inhibition squeezes all potentials together until rounding makes them equal. Only
-  // neurons with one history can truly tie, so of the others those with the latest history go
-  // first.
+  // neurons with one history can truly tie, so of the others those with the latest go first.
   void take_lowest(std::vector<std::int32_t>& neurons) {
-    const auto find = simd::kernels<simd::SpikingKernels>().find;
-    const std::size_t size = keys_.size();
-    for (std::size_t i = 0; (i = find(keys_.data(), i, size, lowest_)) < size; ++i) {
-      if (bars_[i] != 0) continue;
-      if (!neurons.empty() && histories_[i] > histories_[neurons[0]]) neurons.clear();
-      if (neurons.empty() || histories_[i] == histories_[neurons[0]]) {
-        neurons.push_back(static_cast<std::int32_t>(i));
+    for (std::size_t block = 0; block < lows_.size(); ++block) {
+      if (lows_[block] != lowest_ || awake_[block] == 0) continue;
+      for (std::size_t i = block * kBlock; i < std::min(size_, (block + 1) * kBlock); ++i) {
+        if (keys()[i] != lowest_ || bars_[i] != 0) continue;
+        if (!neurons.empty() && histories_[i] > histories_[neurons[0]]) neurons.clear();
+        if (neurons.empty() || histories_[i] == histories_[neurons[0]]) {
+          neurons.push_back(static_cast<std::int32_t>(i));
+        }
       }
     }
-    for (const std::int32_t neuron : neurons) keys_[neuron] = kNever;
+    for (const std::int32_t neuron : neurons) {
+      keys()[neuron] = lows_[neuron / kBlock] = kNever;
+      --awake_[neuron / kBlock];
+    }
   }
 
   void deliver(std::int32_t source, double clock) {
-    lowest_ = network_.add_pulses(source, -clock, keys_.data(), bars_.data());
+    const simd::KeyBlocks blocks{keys(), any_waiting_ ? bars_.data() : nullptr, awake_.data(),
+                                 lows_.data()};
+    lowest_ = kernels_.deliver(network_.pulse_row(source, -clock), blocks);
   }
 
   void wake(std::int32_t neuron, double key, bool ready, History history) {
-    keys_[neuron] = key;
+    keys()[neuron] = key;
     histories_[neuron] = history;
     bars_[neuron] = ready ? 0 : kNever;
-    if (ready) lowest_ = std::min(lowest_, key);
+    any_waiting_ |= !ready;
+    ++awake_[neuron / kBlock];
+    if (ready) offer(neuron);
   }
 
   // Scales the keys, and perhaps makes the waiting neurons ready.
   void rescale(double factor, bool release) {
-    for (double& key : keys_) key *= factor;
     if (release) std::fill(bars_.begin(), bars_.end(), 0);
-    lowest_ = kNever;
-    for (std::size_t i = 0; i < keys_.size(); ++i) lowest_ = std::min(lowest_, keys_[i] + bars_[i]);
+    any_waiting_ &= !release;
+    std::fill(lows_.begin(), lows_.end(), lowest_ = kNever);
+    for (std::size_t i = 0; i < size_; ++i) {
+      keys()[i] *= factor;
+      if (bars_[i] == 0) offer(i);
+    }
   }
 
  private:
+  static constexpr std::size_t kBlock = simd::kBlock;
+
+  // A vector store that straddles two cache lines costs double.
+  struct alignas(64) Block {
+    double keys[kBlock];
+  };
+
+  double* keys() { return reinterpret_cast<double*>(blocks_.data()); }
+
+  void offer(std::size_t neuron) {
+    lows_[neuron / kBlock] = std::min(lows_[neuron / kBlock], keys()[neuron]);
+    lowest_ = std::min(lowest_, keys()[neuron]);
+  }
+
   const DenseNetwork& network_;
-  std::vector<double> keys_;
+  const simd::SpikingKernels& kernels_ = simd::kernels<simd::SpikingKernels>();
+  std::size_t size_;
+  std::vector<Block> blocks_;
   std::vector<float> bars_;  // kNever for a waiting neuron, otherwise 0.
   std::vector<History> histories_;
+  std::vector<std::uint8_t> awake_;
+  std::vector<double> lows_;
   double lowest_ = kNever;
+  bool any_waiting_ = false;
 };
 
 class SparseMembranes {

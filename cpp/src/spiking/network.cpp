@@ -24,7 +24,10 @@ double total_mass(Span<const double> masses) {
 
 DenseNetwork::DenseNetwork(Span<const float> distances, Span<const double> masses,
                            const Coupling& coupling, const Runner& runner)
-    : distances_(distances), shares_(masses.begin(), masses.end()), a_(coupling.a) {
+    : distances_(distances),
+      shares_(masses.begin(), masses.end()),
+      a_(coupling.a),
+      uniform_(!coupling.normalise && coupling.balance == 1) {
   const std::size_t n = size();
   const double total = total_mass(masses);
   require(distances.size() == n * n, "the distances must be a square with a row for each neuron");
@@ -55,12 +58,14 @@ DenseNetwork::DenseNetwork(Span<const float> distances, Span<const double> masse
   });
 }
 
-double DenseNetwork::add_pulses(std::size_t source, double scale, double* entries,
-                                const float* bars) const {
-  const simd::PulseRow row{
-      &distances_[source * size()], excitation_.data(), inhibition_.data(), size(), a_,
+simd::PulseRow DenseNetwork::pulse_row(std::size_t source, double scale) const {
+  return {
+      &distances_[source * size()], excitation_.data(), inhibition_.data(), uniform_, size(), a_,
       scale * shares_[source]};
-  return simd::kernels<simd::SpikingKernels>().add_pulses(row, entries, bars);
+}
+
+void DenseNetwork::add_pulses(std::size_t source, double scale, double* entries) const {
+  simd::kernels<simd::SpikingKernels>().add_pulses(pulse_row(source, scale), entries);
 }
 
 SparseNetwork::SparseNetwork(Span<const std::int64_t> starts, Span<const std::int32_t> targets,

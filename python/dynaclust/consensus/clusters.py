@@ -97,7 +97,7 @@ def _lasting(volleys: Integers, distances: Floats, masses: Floats, least_mass: f
     own = sizes[:, None]
     heavier = (sizes >= heuristics.FRINGE * own) | ((own < least_mass) & (sizes >= least_mass))
     close = mean_distances(distances, volleys, masses) <= 1 - heuristics.LEAST_AFFINITY
-    return np.asarray(~(heavier & close).any(axis=1)[volleys])
+    return np.asarray(~(heavier & close).any(axis=1))[volleys]
 
 
 def _nearest_volleys(

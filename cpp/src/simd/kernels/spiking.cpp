@@ -20,62 +20,76 @@ Reals widened(HalfFloats values) {
 #endif
 }
 
-// Equation 2, for a vector or for one float.
 template <typename Values>
-Values pulses_at(const PulseRow& row, std::size_t at) {
+Values lesser(Values one, Values other) {
+  return one < other ? one : other;
+}
+
+double least_lane(Reals values) {
+#if defined(__AVX512BW__) && defined(__AVX512DQ__)
+  values = lesser(values, Reals(_mm512_maskz_shuffle_f64x2(0xff, values, values, 0x4e)));
+  values = lesser(values, Reals(_mm512_maskz_shuffle_f64x2(0xff, values, values, 0xb1)));
+#elif defined(__AVX2__)
+  values = lesser(values, Reals(_mm256_permute2f128_pd(values, values, 1)));
+#endif
+  return lesser(values[0], values[1]);
+}
+
+// Equation 2, for a vector or for one float.
+template <typename Values, bool kUniform = false>
+Values pulses_at(const PulseRow& row, std::size_t at, float scale = 0) {
   const Values weights = row.a - load<Values>(row.distances + at);
+  if constexpr (kUniform) return weights * scale;
   const Values up = load<Values>(row.excitation + at), down = load<Values>(row.inhibition + at);
   return weights * (weights > 0 ? up : down);
 }
 
-double add_pulses(const PulseRow& given, double* entries, const float* bars) {
+void add_pulses(const PulseRow& given, double* entries) {
   const PulseRow row = given;  // A copy, which no store can change.
-  // Several minima, so that none waits for the last.
-  constexpr std::size_t kChains = 4;
-  Reals lowest[kChains];
-  for (Reals& chain : lowest) chain = kInfinity - Reals{};
-  std::size_t at = 0;
-  while (at + kChains * kHalf <= row.size) {
-    for (Reals& chain : lowest) {
-      const Reals pulses = widened(pulses_at<HalfFloats>(row, at));
-      const Reals sums = load<Reals>(entries + at) + row.strength * pulses;
-      store(entries + at, sums);
-      const Reals barred = sums + widened(load<HalfFloats>(bars + at));
-      chain = barred < chain ? barred : chain;
-      at += kHalf;
-    }
-  }
-  for (const Reals& chain : lowest) lowest[0] = chain < lowest[0] ? chain : lowest[0];
-  double least = kInfinity;
-  for (std::size_t lane = 0; lane < kHalf; ++lane) {
-    least = lowest[0][lane] < least ? lowest[0][lane] : least;
-  }
-  for (; at < row.size; ++at) {
+  for (std::size_t at = 0; at < row.size; ++at)
     entries[at] += row.strength * pulses_at<float>(row, at);
-    const double barred = entries[at] + bars[at];
-    least = barred < least ? barred : least;
+}
+
+template <bool kUniform, bool kBarred>
+double deliver_as(const PulseRow row, const KeyBlocks blocks) {
+  const float scale = row.excitation[0];
+  double least = kInfinity;
+  for (std::size_t block = 0; block * kBlock < row.size; ++block) {
+    if (blocks.awake[block] == 0) continue;
+    Reals lanes = kInfinity - Reals{};
+    const auto update = [&](std::size_t at) {
+      const Reals pulses = widened(pulses_at<HalfFloats, kUniform>(row, at, scale));
+      Reals sums = load<Reals>(blocks.keys + at) + row.strength * pulses;
+      store(blocks.keys + at, sums);
+      if constexpr (kBarred) sums += widened(load<HalfFloats>(blocks.bars + at));
+      lanes = lesser(sums, lanes);
+    };
+    std::size_t at = block * kBlock;
+    double lowest = kInfinity;
+    if (at + kBlock <= row.size) {
+#pragma GCC unroll 8
+      for (std::size_t k = 0; k < kBlock; k += kHalf) update(at + k);
+    } else {
+      for (; at + kHalf <= row.size; at += kHalf) update(at);
+      for (; at < row.size; ++at) {
+        blocks.keys[at] += row.strength * pulses_at<float>(row, at);
+        lowest = lesser(blocks.keys[at] + (kBarred ? blocks.bars[at] : 0), lowest);
+      }
+    }
+    blocks.lowest[block] = lowest = lesser(least_lane(lanes), lowest);
+    least = lesser(lowest, least);
   }
   return least;
 }
 
-bool holds(const double* entries, double value) {
-#if defined(__AVX512BW__) && defined(__AVX512DQ__)
-  return _mm512_cmp_pd_mask(load<Reals>(entries), _mm512_set1_pd(value), _CMP_EQ_OQ) != 0;
-#elif defined(__AVX2__)
-  return _mm256_movemask_pd(Reals(load<Reals>(entries) == value)) != 0;
-#else
-  return (entries[0] == value) | (entries[1] == value);
-#endif
-}
-
-std::size_t find(const double* entries, std::size_t at, std::size_t size, double value) {
-  while (at + kHalf <= size && !holds(entries + at, value)) at += kHalf;
-  while (at < size && entries[at] != value) ++at;
-  return at;
+double deliver(const PulseRow& row, const KeyBlocks& blocks) {
+  if (blocks.bars)
+    return (row.uniform ? deliver_as<true, true> : deliver_as<false, true>)(row, blocks);
+  return (row.uniform ? deliver_as<true, false> : deliver_as<false, false>)(row, blocks);
 }
 
 }  // namespace
 
-DYNACLUST_KERNELS(SpikingKernels, add_pulses, find)
+DYNACLUST_KERNELS(SpikingKernels, add_pulses, deliver)
 
 }  // namespace dynaclust::simd
