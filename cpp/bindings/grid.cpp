@@ -156,7 +156,8 @@ void bind_grid(py::module_& module) {
 
   py::class_<Survey>(grid, "Survey")
       .def(py::init([](const Atlas& routes, const Array<double>& lattices) {
-        return Survey(routes, to_lattices(lattices));
+        std::vector<Lattice> wanted = to_lattices(lattices);
+        return without_gil([&] { return Survey(routes, std::move(wanted)); });
       }))
       .def("plan",
            [](const Survey& survey) {
@@ -168,9 +169,24 @@ void bind_grid(py::module_& module) {
              with_rows(points, weights ? view(*weights) : Span<const double>{},
                        [&](const auto& rows) { survey.add(rows, runner); });
            })
-      .def("findings", [](const Survey& survey) { return to_array(survey.findings()); })
-      .def("absorb",
-           [](Survey& survey, const Array<double>& findings) { survey.absorb(view(findings)); });
+      .def_property_readonly(
+          "rows_not_finite",
+          [](const Survey& survey) { return static_cast<std::int64_t>(survey.rows_not_finite()); })
+      .def("findings",
+           [](const Survey& survey) {
+             return to_array(without_gil([&] { return survey.findings(); }));
+           })
+      .def("absorb", [](Survey& survey, const Array<double>& findings) {
+        without_gil([&] { survey.absorb(view(findings)); });
+      });
+
+  grid.def("label_basins",
+           [](const Array<std::int32_t>& basins, const Array<std::int32_t>& label_of) {
+             py::array_t<std::int32_t> labels(basins.size());
+             const Span<std::int32_t> written{labels.mutable_data(), std::size_t(basins.size())};
+             without_gil([&] { label_basins(view(basins), view(label_of), written); });
+             return labels;
+           });
 
   grid.def("fit", [](const py::function& read_rows, std::int32_t clusters, double bandwidth,
                      double least_weight, bool noise, double lateral_gain, const Runner& runner) {

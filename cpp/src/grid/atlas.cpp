@@ -1,63 +1,40 @@
 #include "dynaclust/grid/atlas.hpp"
 
-#include <cmath>
-
-#include "grid/columns.hpp"
+#include "grid/descent.hpp"
+#include "grid/place_memo.hpp"
 
 namespace dynaclust {
 namespace {
 
-struct Spot {
-  const Patch* patch;
-  std::int32_t basin;
-  float level;
-};
-
-template <int kColumns, typename Coordinate>
-Spot locate(const Atlas& atlas, const Coordinate* row, std::size_t first_patch = 0) {
-  const Patch* patch = &atlas.patches[first_patch];
-  if (!is_finite<kColumns>(row)) return {patch, kNone, 0};
-  for (;;) {
-    double position[kColumns], outside = 0;
-    std::size_t cell = 0;
-    for (int axis = 0; axis < kColumns; ++axis) {
-      const Lattice &grid = patch->grid, &rounding = patch->rounding;
-      double exact = grid.position(axis, row[axis]);
-      const double beyond = exact - grid.clamped(axis, exact);
-      outside += beyond * beyond;
-      if (rounding.extent[axis] > 1) {
-        exact = grid.position(axis, rounding.value(axis, rounding.nearest(axis, row[axis])));
-      }
-      position[axis] = grid.clamped(axis, exact);
-      cell = cell * grid.extent[axis] + static_cast<std::int32_t>(position[axis] + 0.5);
-    }
-    const std::int32_t target = atlas.targets[patch->first_cell + cell];
-    if (target < kNone) {
-      patch = &atlas.patches[patch_target(target)];
-      continue;
-    }
-    float level = interpolate<kColumns>(patch->grid, &atlas.levels[patch->first_cell], position);
-    // Rounding moves a training row by half a cell at most, so only new rows fade.
-    if (outside > kColumns) {
-      level *= static_cast<float>(std::exp(-outside / (2 * patch->bandwidth * patch->bandwidth)));
-    }
-    return {patch, target != kNone && level > atlas.floors[target] ? target : kNone, level};
-  }
-}
-
-// Calls visit(columns, index, row) for every row.
+// Calls visit(columns, descent, first, size) for batches of rows that have found their grids.
 template <typename Coordinate, typename Visit>
-void for_each_row(const Rows<Coordinate>& rows, const Runner& runner, const Visit& visit) {
+void for_each_batch(const Atlas& atlas, const Rows<Coordinate>& rows, const Runner& runner,
+                    const Visit& visit) {
   with_columns(rows.columns, [&](auto columns) {
+    using Batch = Descent<columns, Coordinate>;
     runner.parallel_blocks(rows.size(), kRowsPerTask, [&](std::size_t begin, std::size_t end) {
-      for (std::size_t row = begin; row < end; ++row) {
-        visit(columns, row, rows.values.data() + row * columns);
+      for (std::size_t first = begin; first < end; first += Batch::kMostRows) {
+        const std::size_t size = std::min(Batch::kMostRows, end - first);
+        visit(columns, Batch(atlas, &rows.values[first * columns], size), first, size);
       }
     });
   });
 }
 
+template <typename Batch>
+void write_places(const Batch& batch, std::size_t size, std::int32_t* basins, float* levels) {
+  for (std::size_t row = 0; row < size; ++row) levels[row] = batch.level(row);
+  for (std::size_t row = 0; row < size; ++row) basins[row] = batch.basin(row, levels[row]);
+}
+
 }  // namespace
+
+PlaceMemo* LazyMemo::for_rows(const Atlas& atlas, std::size_t rows) const {
+  const std::lock_guard lock(lock_);
+  rows_ += rows;
+  if (!memo_ && PlaceMemo::repays(atlas, rows_)) memo_ = std::make_shared<PlaceMemo>(atlas);
+  return memo_.get();
+}
 
 void Atlas::validate() const {
   require(!patches.empty() && targets.size() == levels.size(), "the grids are incomplete");
@@ -79,36 +56,59 @@ void Atlas::validate() const {
 }
 
 std::int32_t Atlas::basin_at(const Point& point, std::size_t patch) const {
-  return locate<kMostColumns>(*this, point.data(), patch).basin;
+  const Descent<kMostColumns, double> one(*this, point.data(), 1, static_cast<std::int32_t>(patch));
+  return one.basin(0, one.level(0));
 }
 
 template <typename Coordinate>
 void Atlas::place(const Rows<Coordinate>& rows, Span<std::int32_t> basins, Span<float> row_levels,
                   const Runner& runner) const {
-  for_each_row(rows, runner, [&](auto columns, std::size_t index, const Coordinate* row) {
-    const Spot spot = locate<columns>(*this, row);
-    basins[index] = spot.basin;
-    row_levels[index] = spot.level;
+  if (PlaceMemo* const known = memo.for_rows(*this, rows.size())) {
+    return with_columns(rows.columns, [&](auto columns) {
+      runner.parallel_blocks(rows.size(), kRowsPerTask, [&](std::size_t begin, std::size_t end) {
+        known->place<columns>(*this, rows.values.data(), begin, end, basins.data(),
+                              row_levels.data());
+      });
+    });
+  }
+  for_each_batch(*this, rows, runner, [&](auto, const auto& batch, auto first, auto size) {
+    write_places(batch, size, &basins[first], &row_levels[first]);
   });
 }
 
 template <typename Coordinate>
 void Atlas::surroundings(const Rows<Coordinate>& rows, Span<std::int32_t> basins, Span<float> pulls,
                          const Runner& runner) const {
-  for_each_row(rows, runner, [&](auto columns, std::size_t index, const Coordinate* row) {
-    const Patch& patch = *locate<columns>(*this, row).patch;
-    for (int corner = 0; corner < 1 << columns; ++corner) {
-      Point shifted{};
+  for_each_batch(*this, rows, runner, [&](auto columns, const auto& batch, auto first, auto size) {
+    constexpr int kCorners = 1 << columns;
+    for (std::size_t row = first; row < first + size; ++row) {
+      const Patch& patch = batch.patch(row - first);
+      double corners[kCorners * columns];
       for (int axis = 0; axis < columns; ++axis) {
         const double scale = patch.grid.scale[axis],
                      reach = scale > 0 ? patch.bandwidth / scale : 0;
-        shifted[axis] = row[axis] + (corner >> axis & 1 ? reach : -reach);
+        for (int corner = 0; corner < kCorners; ++corner) {
+          corners[corner * columns + axis] =
+              rows.values[row * columns + axis] + (corner >> axis & 1 ? reach : -reach);
+        }
       }
-      const Spot spot = locate<columns>(*this, shifted.data());
-      basins[(index << columns) + corner] = spot.basin;
-      pulls[(index << columns) + corner] = spot.level;
+      write_places(Descent<columns, double>(*this, corners, kCorners), kCorners,
+                   &basins[row * kCorners], &pulls[row * kCorners]);
     }
   });
+}
+
+void label_basins(Span<const std::int32_t> basins, Span<const std::int32_t> label_of,
+                  Span<std::int32_t> labels) {
+  std::vector<std::int32_t> table{kNone};
+  table.insert(table.end(), label_of.begin(), label_of.end());
+  const std::int32_t* const found = table.data();
+  const std::size_t size = table.size();
+  for (std::size_t row = 0; row < basins.size(); ++row) {
+    const std::uint32_t entry = static_cast<std::uint32_t>(basins[row]) + 1;
+    if (entry >= size) require(false, "there is no basin ", basins[row]);
+    labels[row] = found[entry];
+  }
 }
 
 template void Atlas::place(const Rows<float>&, Span<std::int32_t>, Span<float>,

@@ -1,13 +1,58 @@
 #include "dynaclust/grid/census.hpp"
 
+#include <cstring>
+
 #include "dynaclust/errors.hpp"
 #include "grid/heuristics.hpp"
+#include "simd/dispatch.hpp"
+#include "simd/row_kernels.hpp"
 
 namespace dynaclust {
+namespace {
 
-std::int32_t& Census::slot_of(const Point& point) {
+std::uint64_t hash(const Point& point) {
+  std::uint64_t bits[kMostColumns];
+  for (int axis = 0; axis < kMostColumns; ++axis) {
+    const double signless_zero = point[axis] + 0.0;
+    std::memcpy(&bits[axis], &signless_zero, sizeof(double));
+  }
+  return simd::row_hash(bits);
+}
+
+}  // namespace
+
+void Census::add(const Site& site) {
+  if (!(site.weight > 0)) return;
+  box_.include(site.point);
+  weight_ += site.weight;
+  keep(site);
+}
+
+void Census::add(const simd::RowBatch& batch, const double* weights) {
+  simd::BatchCensus found{
+      {Box::kFar, Box::kFar, Box::kFar}, {-Box::kFar, -Box::kFar, -Box::kFar}, 0, 0};
+  std::uint32_t listed[simd::kBatchRows];
+  const std::size_t count =
+      simd::kernels<simd::RowKernels>().take_census(batch, weights, ceiling_, found, listed);
+  rows_not_finite_ += found.rows_not_finite;
+  if (found.weight == 0) return;
+  weight_ += found.weight;
+  for (const double* bound : {found.low, found.high}) {
+    Point corner{};
+    std::copy_n(bound, batch.columns, corner.begin());
+    box_.include(corner);
+  }
+  for (std::size_t index = 0; index < count; ++index) {
+    const std::uint32_t row = listed[index];
+    keep({{batch.values[0][row], batch.columns > 1 ? batch.values[1][row] : 0,
+           batch.columns > 2 ? batch.values[2][row] : 0},
+          weights ? weights[row] : 1});
+  }
+}
+
+std::int32_t& Census::slot_of(const Point& point, std::uint64_t hashed) {
   const std::size_t mask = slots_.size() - 1;
-  std::size_t slot = hash(point) >> 12 & mask;
+  std::size_t slot = hashed >> 12 & mask;
   while (slots_[slot] >= 0 && sites_[slots_[slot]].point != point) slot = (slot + 1) & mask;
   return slots_[slot];
 }
@@ -21,16 +66,18 @@ void Census::rebuild(int halvings) {
   }
   if (!complete() && sites_.size() > heuristics::kSampledSites) return rebuild(halvings + 1);
   std::size_t slots = 256;
-  while (slots < 6 * sites_.size()) slots *= 2;
+  while (slots < 12 * sites_.size()) slots *= 2;
   slots_.assign(slots, -1);
   for (std::size_t index = 0; index < sites_.size(); ++index) {
-    slot_of(sites_[index].point) = static_cast<std::int32_t>(index);
+    slot_of(sites_[index].point, hash(sites_[index].point)) = static_cast<std::int32_t>(index);
   }
 }
 
 void Census::keep(const Site& site) {
-  if (2 * sites_.size() >= slots_.size()) rebuild(halvings_);
-  std::int32_t& slot = slot_of(site.point);
+  const std::uint64_t hashed = hash(site.point);
+  if (hashed > ceiling_) return;
+  if (4 * sites_.size() >= slots_.size()) rebuild(halvings_);
+  std::int32_t& slot = slot_of(site.point, hashed);
   if (slot >= 0) {
     sites_[slot].weight += site.weight;
     return;
@@ -50,18 +97,18 @@ Census Census::blank() const {
 }
 
 void Census::merge(const Census& other) {
+  rows_not_finite_ += other.rows_not_finite_;
   if (other.weight_ == 0) return;
   box_.include(other.box_.low);
   box_.include(other.box_.high);
   weight_ += other.weight_;
   if (other.halvings_ > halvings_) rebuild(other.halvings_);
-  for (const Site& site : other.sites_) {
-    if (hash(site.point) <= ceiling_) keep(site);
-  }
+  for (const Site& site : other.sites_) keep(site);
 }
 
 void Census::write(std::vector<double>& numbers) const {
-  numbers.insert(numbers.end(), {double(sites_.size()), double(halvings_), weight_});
+  numbers.insert(numbers.end(),
+                 {double(sites_.size()), double(halvings_), weight_, rows_not_finite_});
   for (const Point& corner : {box_.low, box_.high}) {
     numbers.insert(numbers.end(), corner.begin(), corner.end());
   }
@@ -81,6 +128,7 @@ Census Census::read(Span<const double>& numbers) {
   const auto sites = static_cast<std::size_t>(next());
   census.halvings_ = static_cast<int>(next());
   census.weight_ = next();
+  census.rows_not_finite_ = next();
   census.box_ = {{next(), next(), next()}, {next(), next(), next()}};
   while (census.sites_.size() < sites) census.sites_.push_back({{next(), next(), next()}, next()});
   return census;

@@ -2,22 +2,23 @@
 
 #include <mutex>
 
-#include "grid/columns.hpp"
+#include "grid/descent.hpp"
 
 namespace dynaclust {
 namespace {
 
-// The group of each row in [begin, end), or nothing if there are no routes to follow.
-template <typename Coordinate>
-std::vector<std::int32_t> route(const Atlas& routes, const Rows<Coordinate>& rows,
-                                std::size_t begin, std::size_t end, const Runner& runner) {
-  if (routes.patches.empty()) return {};
-  std::vector<std::int32_t> groups(end - begin);
-  std::vector<float> levels(end - begin);
-  const Span<const Coordinate> block{&rows.values[begin * rows.columns],
-                                     (end - begin) * rows.columns};
-  routes.place(Rows<Coordinate>{block, rows.columns}, groups, levels, runner);
-  return groups;
+// Calls visit(row, group) for each row in [begin, end) that the routes lead to a group.
+template <int kColumns, typename Coordinate, typename Visit>
+void for_each_routed_row(const Atlas& routes, const Rows<Coordinate>& rows, std::size_t begin,
+                         std::size_t end, const Visit& visit) {
+  using Batch = Descent<kColumns, Coordinate>;
+  for (std::size_t first = begin; first < end; first += Batch::kMostRows) {
+    const std::size_t size = std::min(Batch::kMostRows, end - first);
+    const Batch batch(routes, &rows.values[first * kColumns], size);
+    for (std::size_t row = 0; row < size; ++row) {
+      if (batch.target(row) != kNone) visit(first + row, batch.target(row));
+    }
+  }
 }
 
 }  // namespace
@@ -32,53 +33,83 @@ Survey::Survey(Atlas routes, std::vector<Lattice> lattices)
     first_node_.push_back(nodes);
     nodes += lattice.size();
   }
-  counts_.resize(nodes + 1);  // The spare node takes the rows that count nowhere.
+  require(nodes < std::numeric_limits<std::int32_t>::max(), "the lattices are too large");
+  if (!lattices_.empty())
+    counts_.resize(nodes + 1);  // The spare node takes the rows that count nowhere.
 }
 
 template <int kColumns, typename Coordinate>
 void Survey::take_census(const Rows<Coordinate>& rows, const Runner& runner) {
-  const auto read = [values = rows.values.data(), weights = rows.weights](std::size_t index) {
-    const Coordinate* row = values + index * kColumns;
-    Site site{{}, !is_finite<kColumns>(row) ? 0 : weights.empty() ? 1 : weights[index]};
-    for (int axis = 0; axis < kColumns; ++axis) site.point[axis] = row[axis];
-    return site;
-  };
   // The first worker adds to the survey's own censuses.
-  std::vector<std::vector<Census>> spares(runner.threads() - 1);
-  for (auto& spare : spares) {
-    for (const Census& census : censuses_) spare.push_back(census.blank());
+  std::vector<std::vector<Census>> spares(runner.threads());
+  for (std::size_t worker = 1; worker < spares.size(); ++worker) {
+    for (const Census& census : censuses_) spares[worker].push_back(census.blank());
   }
   runner.parallel_blocks(rows.size(), kRowsPerTask, [&](std::size_t begin, std::size_t end) {
-    auto& own = Runner::worker() == 0 ? censuses_ : spares[Runner::worker() - 1];
-    const std::vector<std::int32_t> groups = route(routes_, rows, begin, end, runner);
-    if (groups.empty()) return own[0].add(begin, end, read);
-    for (std::size_t row = begin; row < end; ++row) {
-      if (groups[row - begin] != kNone) own[groups[row - begin]].add(row, row + 1, read);
+    auto& own = Runner::worker() == 0 ? censuses_ : spares[Runner::worker()];
+    if (routes_.patches.empty()) {
+      return for_each_row_batch(
+          rows.values.data(), kColumns, begin, end, [&](const auto& batch, std::size_t first) {
+            own[0].add(batch, rows.weights.empty() ? nullptr : &rows.weights[first]);
+          });
     }
+    for_each_routed_row<kColumns>(routes_, rows, begin, end, [&](std::size_t row, int group) {
+      Site site{{}, rows.weights.empty() ? 1 : rows.weights[row]};
+      std::copy_n(&rows.values[row * kColumns], kColumns, site.point.begin());
+      own[group].add(site);
+    });
   });
   runner.parallel_for(censuses_.size(), [&](std::size_t group) {
-    for (const auto& spare : spares) censuses_[group].merge(spare[group]);
+    for (const auto& spare : spares) {
+      if (!spare.empty()) censuses_[group].merge(spare[group]);
+    }
+  });
+}
+
+template <int kColumns, typename Coordinate>
+void Survey::find_nodes(const Rows<Coordinate>& rows, std::size_t begin, std::size_t end,
+                        std::int32_t* nodes) const {
+  const auto nowhere = static_cast<std::int32_t>(counts_.size() - 1);
+  if (routes_.patches.empty()) {
+    const Lattice& all = lattices_[0];
+    return for_each_row_batch(rows.values.data(), kColumns, begin, end,
+                              [&](const auto& batch, std::size_t first) {
+                                simd::kernels<simd::RowKernels>().nearest_nodes(
+                                    batch, all.origin.data(), all.scale.data(), all.extent.data(),
+                                    Box::kFar, nowhere, nodes + (first - begin));
+                              });
+  }
+  std::fill(nodes, nodes + (end - begin), nowhere);
+  for_each_routed_row<kColumns>(routes_, rows, begin, end, [&](std::size_t row, int group) {
+    const std::size_t node = lattices_[group].nearest<kColumns>(&rows.values[row * kColumns]);
+    nodes[row - begin] = static_cast<std::int32_t>(first_node_[group] + node);
   });
 }
 
 template <int kColumns, typename Coordinate>
 void Survey::count(const Rows<Coordinate>& rows, const Runner& runner) {
-  // Finding the nodes is the greater part of the work, so the threads can share one set of counts.
-  std::mutex counting;
+  // Threads share sets of counts unless there are enough rows to repay adding the sets together.
+  const std::size_t sets =
+      std::min<std::size_t>(runner.threads(), 1 + rows.size() / (2 * counts_.size()));
+  std::vector<std::vector<double>> spares(sets);
+  std::vector<std::mutex> locks(sets);
   runner.parallel_blocks(rows.size(), kRowsPerTask, [&](std::size_t begin, std::size_t end) {
-    const std::vector<std::int32_t> groups = route(routes_, rows, begin, end, runner);
-    std::vector<std::size_t> nodes(end - begin, counts_.size() - 1);
-    for (std::size_t index = 0; index < nodes.size(); ++index) {
-      const Coordinate* row = &rows.values[(begin + index) * kColumns];
-      const std::int32_t group = groups.empty() ? 0 : groups[index];
-      if (group == kNone || !is_finite<kColumns>(row)) continue;
-      nodes[index] = first_node_[group] + lattices_[group].nearest<kColumns>(row);
-    }
-    const std::lock_guard lock(counting);
-    for (std::size_t index = 0; index < nodes.size(); ++index) {
-      counts_[nodes[index]] += rows.weights.empty() ? 1 : rows.weights[begin + index];
+    std::int32_t nodes[kRowsPerTask];
+    find_nodes<kColumns>(rows, begin, end, nodes);
+    const std::size_t set = Runner::worker() % sets;
+    const std::lock_guard lock(locks[set]);
+    if (set > 0) spares[set].resize(counts_.size());
+    double* const counts = set > 0 ? spares[set].data() : counts_.data();
+    if (rows.weights.empty()) {
+      for (std::size_t row = begin; row < end; ++row) counts[nodes[row - begin]] += 1;
+    } else {
+      for (std::size_t row = begin; row < end; ++row)
+        counts[nodes[row - begin]] += rows.weights[row];
     }
   });
+  for (const auto& spare : spares) {
+    for (std::size_t node = 0; node < spare.size(); ++node) counts_[node] += spare[node];
+  }
 }
 
 template <typename Coordinate>
@@ -93,17 +124,32 @@ void Survey::add(const Rows<Coordinate>& rows, const Runner& runner) {
 template void Survey::add(const Rows<float>&, const Runner&);
 template void Survey::add(const Rows<double>&, const Runner&);
 
+// Counts go as pairs of a node and its weight, since one chunk of rows reaches few of the nodes.
 std::vector<double> Survey::findings() const {
-  std::vector<double> numbers = counts_;
+  std::vector<double> numbers;
   for (const Census& census : censuses_) census.write(numbers);
+  numbers.reserve(numbers.size() +
+                  2 * (counts_.size() - std::count(counts_.begin(), counts_.end(), 0.0)));
+  for (std::size_t node = 0; node < counts_.size(); ++node) {
+    if (counts_[node] == 0) continue;
+    numbers.push_back(static_cast<double>(node));
+    numbers.push_back(counts_[node]);
+  }
   return numbers;
 }
 
 void Survey::absorb(Span<const double> findings) {
-  require(findings.size() >= counts_.size(), "these findings are of another survey");
-  for (std::size_t node = 0; node < counts_.size(); ++node) counts_[node] += findings[node];
-  findings = {findings.data() + counts_.size(), findings.size() - counts_.size()};
   for (Census& census : censuses_) census.merge(Census::read(findings));
+  const auto nodes = static_cast<double>(counts_.size());
+  for (std::size_t index = 0; index + 1 < findings.size(); index += 2) {
+    const double node = findings[index];
+    if (!(node >= 0 && node < nodes)) require(false, "these findings are of another survey");
+    counts_[static_cast<std::int32_t>(node)] += findings[index + 1];
+  }
+}
+
+double Survey::rows_not_finite() const {
+  return censuses_.empty() ? 0 : censuses_[0].rows_not_finite();
 }
 
 }  // namespace dynaclust

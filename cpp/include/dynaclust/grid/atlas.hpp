@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
+#include <mutex>
 #include <vector>
 
 #include "dynaclust/grid/lattice.hpp"
@@ -30,11 +32,32 @@ struct Patch {
 // A cell's target is a basin, kNone for noise, or a later patch, which this turns to and fro.
 constexpr std::int32_t patch_target(std::int32_t patch) { return kNone - 1 - patch; }
 
+struct Atlas;
+class PlaceMemo;
+
+// Made once an atlas has placed enough rows. A copy of the atlas starts without it.
+class LazyMemo {
+ public:
+  LazyMemo() = default;
+  LazyMemo(const LazyMemo&) {}
+  LazyMemo& operator=(const LazyMemo&) {
+    memo_.reset();
+    return *this;
+  }
+  PlaceMemo* for_rows(const Atlas& atlas, std::size_t rows) const;
+
+ private:
+  mutable std::mutex lock_;
+  mutable std::size_t rows_ = 0;
+  mutable std::shared_ptr<PlaceMemo> memo_;
+};
+
 struct Atlas {
   std::vector<Patch> patches;  // A row starts in the first.
   std::vector<std::int32_t> targets;
   std::vector<float> levels;  // The effective count in each cell.
   std::vector<float> floors;  // For each basin, the level at or below which a row is noise.
+  LazyMemo memo{};            // The arrays above must not change after the first call of `place`.
 
   // Throws if `place` could read outside the arrays or go round in circles.
   void validate() const;
@@ -53,9 +76,13 @@ struct Atlas {
                     const Runner& runner) const;
 };
 
+// Looks up each row's basin in `label_of`. kNone stays as it is.
+void label_basins(Span<const std::int32_t> basins, Span<const std::int32_t> label_of,
+                  Span<std::int32_t> labels);
+
 // Linear interpolation between the cells of `grid`, at a position in cells that lies within it.
 template <int kColumns = kMostColumns>
-float interpolate(const Lattice& grid, const float* cells, const double* position) {
+inline float interpolate(const Lattice& grid, const float* cells, const double* position) {
   std::size_t stride = 1, step[kColumns];
   float share[kColumns];
   for (int axis = kColumns - 1; axis >= 0; stride *= grid.extent[axis--]) {

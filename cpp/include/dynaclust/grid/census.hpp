@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <cstring>
 #include <limits>
 #include <vector>
 
@@ -11,6 +10,10 @@
 #include "dynaclust/span.hpp"
 
 namespace dynaclust {
+
+namespace simd {
+struct RowBatch;
+}
 
 struct Site {
   Point point;
@@ -35,21 +38,9 @@ struct Box {
 // neither the order of the rows nor their division into chunks.
 class Census {
  public:
-  // Adds finite rows. Row i is read(i), a Site; one of no weight is skipped.
-  template <typename Read>
-  void add(std::size_t begin, std::size_t end, const Read& read) {
-    Box box = box_;
-    double weight = 0;
-    for (std::size_t row = begin; row < end; ++row) {
-      const Site site = read(row);
-      if (!(site.weight > 0)) continue;
-      box.include(site.point);
-      weight += site.weight;
-      if (hash(site.point) <= ceiling_) keep(site);
-    }
-    box_ = box;
-    weight_ += weight;
-  }
+  // Both skip rows of no weight. The first takes only a finite row; the second counts the others.
+  void add(const Site& site);
+  void add(const simd::RowBatch& batch, const double* weights);
 
   // An empty census that will not keep rows which this one would drop.
   Census blank() const;
@@ -61,28 +52,18 @@ class Census {
 
   const Box& box() const { return box_; }
   double weight() const { return weight_; }
+  double rows_not_finite() const { return rows_not_finite_; }
   bool complete() const { return halvings_ == 0; }
   // In lexicographic order, with the weights of equal rows summed.
   std::vector<Site> sites() const;
 
  private:
-  static std::uint64_t hash(const Point& point) {
-    std::uint64_t mixed = 0;
-    for (const double value : point) {
-      const double signless_zero = value + 0.0;
-      std::uint64_t bits;
-      std::memcpy(&bits, &signless_zero, sizeof bits);
-      mixed = (mixed ^ bits) * 0x9e3779b97f4a7c15;
-      mixed ^= mixed >> 32;
-    }
-    return mixed * 0xd6e8feb86659fd93;
-  }
   void keep(const Site& site);
-  std::int32_t& slot_of(const Point& point);
+  std::int32_t& slot_of(const Point& point, std::uint64_t hashed);
   void rebuild(int halvings);
 
   Box box_;
-  double weight_ = 0;
+  double weight_ = 0, rows_not_finite_ = 0;
   int halvings_ = 0;
   std::uint64_t ceiling_ = ~std::uint64_t{0};
   std::vector<Site> sites_;

@@ -19,6 +19,9 @@ struct Lattice {
   Point scale{};
   Extents extent{1, 1, 1};
 
+  bool operator==(const Lattice& other) const {
+    return origin == other.origin && scale == other.scale && extent == other.extent;
+  }
   std::size_t size() const { return std::size_t(extent[0]) * extent[1] * extent[2]; }
   double position(int axis, double value) const { return (value - origin[axis]) * scale[axis]; }
   double value(int axis, std::int32_t node) const {

@@ -22,6 +22,9 @@ class Survey {
   std::vector<double> findings() const;
   void absorb(Span<const double> findings);
 
+  // Counted by a census of all the rows, which is a fit's first pass. Other surveys give 0.
+  double rows_not_finite() const;
+
   const Atlas& routes() const { return routes_; }
   const std::vector<Lattice>& lattices() const { return lattices_; }
   const Census& census(std::size_t group) const { return censuses_[group]; }
@@ -32,6 +35,9 @@ class Survey {
  private:
   template <int kColumns, typename Coordinate>
   void take_census(const Rows<Coordinate>& rows, const Runner& runner);
+  template <int kColumns, typename Coordinate>
+  void find_nodes(const Rows<Coordinate>& rows, std::size_t begin, std::size_t end,
+                  std::int32_t* nodes) const;
   template <int kColumns, typename Coordinate>
   void count(const Rows<Coordinate>& rows, const Runner& runner);
 
