@@ -8,6 +8,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from dynaclust._core import hierarchy as core
+from dynaclust._core.grid import label_basins
 from dynaclust.arrays import NOISE, Floats, Integers, number_by_size
 
 
@@ -127,5 +128,4 @@ class Hierarchy:
 
 
 def labeller(cluster_of_basin: Integers) -> Callable[[Placement], Integers]:
-    table = np.append(cluster_of_basin, NOISE).astype(np.int32)
-    return lambda placement: table.take(placement.basin)
+    return lambda placement: label_basins(placement.basin, cluster_of_basin)

@@ -100,14 +100,13 @@ void Atlas::surroundings(const Rows<Coordinate>& rows, Span<std::int32_t> basins
 
 void label_basins(Span<const std::int32_t> basins, Span<const std::int32_t> label_of,
                   Span<std::int32_t> labels) {
-  std::vector<std::int32_t> table{kNone};
-  table.insert(table.end(), label_of.begin(), label_of.end());
-  const std::int32_t* const found = table.data();
-  const std::size_t size = table.size();
+  std::int32_t highest = kNone;
+  for (const std::int32_t basin : basins) highest = std::max(highest, basin);
+  require(highest < static_cast<std::int64_t>(label_of.size()), "there is no basin ", highest);
+  const std::int32_t* const table = label_of.empty() ? &highest : label_of.data();
   for (std::size_t row = 0; row < basins.size(); ++row) {
-    const std::uint32_t entry = static_cast<std::uint32_t>(basins[row]) + 1;
-    if (entry >= size) require(false, "there is no basin ", basins[row]);
-    labels[row] = found[entry];
+    const std::int32_t noise = -(basins[row] < 0);
+    labels[row] = table[basins[row] & ~noise] | noise;
   }
 }
 
