@@ -2,8 +2,10 @@ import csv
 import datetime
 import gzip
 import io
+import struct
 import subprocess
 import sys
+import zlib
 from pathlib import Path
 
 import numpy as np
@@ -254,6 +256,19 @@ def test_segment(run, name):
     ).save(name, **{"quality": 100, "subsampling": 0} if name == "a.jpg" else {})
     assert "2 segments in 60 x 50" in run(f"segment {name} -o o.png --plot p.png").err
     assert np.mean(np.asarray(Image.open("o.png")) == square) > 0.98
+
+
+def test_sixteen_bit_colour_keeps_its_depth():
+    def chunk(kind, data):
+        return (
+            struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
+        )
+
+    pixels = np.random.default_rng(0).integers(0, 4096, (4, 5, 3)).astype(">u2")
+    header = chunk(b"IHDR", struct.pack(">IIBBBBB", 5, 4, 16, 2, 0, 0, 0))
+    rows = chunk(b"IDAT", zlib.compress(b"".join(b"\0" + row.tobytes() for row in pixels)))
+    Path("a.png").write_bytes(b"\x89PNG\r\n\x1a\n" + header + rows + chunk(b"IEND", b""))
+    assert_array_equal(dc.read_image("a.png"), pixels)
 
 
 def test_image_faults(run, monkeypatch):

@@ -99,6 +99,11 @@ def test_faults_are_named(read, text, message):
         read(text)
 
 
+def test_the_result_can_be_fitted(read):
+    model = dc.FieldClustering(metric="precomputed")
+    assert_array_equal(model.fit_predict(read(spelt())), model.fit_predict(MATRIX))
+
+
 def test_limit(read):
     with pytest.raises(ValueError, match="limit of 30,000"):
         read("0," * (limits.MAX_MATRIX_ITEMS + 100) + "0\n")

@@ -30,7 +30,7 @@ class Distances:
     names: list[str]
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Floats:
-        return np.array(self.matrix, dtype=dtype, copy=copy or None)
+        return np.array(self.matrix, dtype) if copy else np.asarray(self.matrix, dtype)
 
     def __len__(self) -> int:
         return len(self.matrix)

@@ -50,6 +50,7 @@ class Scaling:
         return rows if self.offset is None or self.unit is None else rows * self.unit + self.offset
 
 
+@np.errstate(over="ignore", invalid="ignore")  # A column that overflows is left as it is.
 def choose_scaling(
     kind: str, columns: Sequence[str], numbers: "Spool", metric: str = "euclidean"
 ) -> tuple[Scaling, str]:
