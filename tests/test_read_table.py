@@ -61,6 +61,9 @@ SPELLINGS = {
     "separator after data only": "x,y\n" + BODY.replace("\n", ",\n"),
     "R row names": "x y\n" + "".join(f'"{i + 1}" {x} {y}\n' for i, (x, y) in enumerate(XY)),
     "data frame index": ",x,y\n" + "".join(f"{i * i},{x},{y}\n" for i, (x, y) in enumerate(XY)),
+    "hash for a name": "#,x,y\n" + "".join(f"{i},{x},{y}\n" for i, (x, y) in enumerate(XY)),
+    "hashes in names": "who,x,y,z\n"
+    + "".join(f"{'# 3' if x == 3 else 'a'},{x},{y},b\n" for x, y in XY),
     "inch marks": "size,x,y\n" + "".join(f'5" disk,{x},{y}\n' for x, y in XY),
     "line breaks in cells": "note,x,y\n" + "".join(f'"a,\nb",{x},{y}\n' for x, y in XY),
 }

@@ -169,7 +169,7 @@ class Delimited(TypedSource):
     def _is_row(self, cells: Sequence[str], line: int) -> bool:
         """False for an empty row or a comment. A row whose cells cannot be placed is an error."""
         count, width = filled(cells), len(self.names)
-        if not count or (is_remark(cells) and not (count == width and is_number(cells[-1]))):
+        if not count or (is_remark(cells) and not (count == width and any(map(is_number, cells)))):
             return False
         if count > width or (len(cells) < width and self.separator == WHITESPACE):
             raise ValueError(f"line {line} has {count} cells, but the table has {width} columns")

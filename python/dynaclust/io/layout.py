@@ -194,7 +194,8 @@ def _names(row: Row, width: int) -> tuple[str, ...]:
     """A header's cells, without the comment mark that NumPy and others put before them."""
     if is_remark(row):
         bare = row[0].lstrip("# ")
-        row = [bare, *row[1:]] if bare or len(row) == width else row[1:]
+        if bare or len(row) != width:  # Otherwise "#" is the name of the first column.
+            row = [bare, *row[1:]] if bare else row[1:]
     return tuple(row[: max(width, filled(row))])
 
 
