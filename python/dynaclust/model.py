@@ -46,9 +46,8 @@ class FieldModel:
 
     def outlier_scores(self) -> Any:
         """One minus that share. Noise is held against the highest peak of all."""
-        return 1 - self.hierarchy.rows.map(
-            self._share_of_peak(self.hierarchy.basins.peak.max(initial=1))
-        )
+        share = self._share_of_peak(self.hierarchy.basins.peak.max(initial=1))
+        return self.hierarchy.rows.map(lambda placement: 1 - share(placement))
 
     def predict(self, points: Any, job: Job) -> Integers:
         return labeller(self.cluster_of_basin)(self.medium.place(points, job))

@@ -9,6 +9,7 @@ import numpy as np
 from dynaclust.arrays import Floats, Integers
 
 _SHOWN = 20
+_TALLIED_ROWS = 1 << 20
 
 
 class Tally:
@@ -40,7 +41,12 @@ def quality_column(model: Any) -> dict[str, Floats]:
 
 def print_fit(model: Any, labels: Any) -> None:
     tally = Tally(model.n_clusters)
-    tally.add(np.asarray(labels))
+    # The labels of a streamed fit are a lazy array, or one on disk.
+    if hasattr(labels, "dask"):
+        tally.sizes += np.asarray(np.bincount(labels + 1, minlength=len(tally.sizes)))
+    else:
+        for start in range(0, len(labels), _TALLIED_ROWS):
+            tally.add(labels[start : start + _TALLIED_ROWS])
     print_clusters(tally, quality_column(model))
 
 

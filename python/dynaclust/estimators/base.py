@@ -26,6 +26,8 @@ class Clusterer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
 
     def _checked_rows(self, X: Any, *, fitting: bool) -> Any:
         """A float32 or float64 array or CSR matrix, copied only if it was neither."""
+        if not fitting and self._is_plainly_valid(X):
+            return X
         if not fitting:
             check_is_fitted(self)
         if fitting and self.metric == "precomputed" and np.ndim(X) == 1:
@@ -44,6 +46,16 @@ class Clusterer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         if fitting:
             self.__dict__.pop("scaling_", None)
         return self.scaling_.apply(rows) if hasattr(self, "scaling_") else rows
+
+    def _is_plainly_valid(self, X: Any) -> bool:
+        """scikit-learn's checks take many times as long as predicting a few rows."""
+        return (
+            type(X) is np.ndarray
+            and X.dtype in (np.float64, np.float32)
+            and X.shape[1:] == (getattr(self, "n_features_in_", None),)
+            and len(X) > 0
+            and vars(self).keys().isdisjoint(["feature_names_in_", "scaling_"])
+        )
 
     def _adopt(self, model: Any) -> None:
         self.model_ = model
@@ -75,4 +87,10 @@ def warn_of_rows_not_finite(points: Any) -> None:
         count = len(np.unique(points.tocoo().row[~np.isfinite(values)]))
     else:
         count = int(np.count_nonzero(~np.isfinite(values).all(axis=1)))
-    warnings.warn(f"{count} rows hold NaN or infinity and are labelled -1", stacklevel=3)
+    warn_of_count_not_finite(count, stacklevel=4)
+
+
+def warn_of_count_not_finite(count: int, stacklevel: int = 3) -> None:
+    if count:
+        message = f"{count} rows hold NaN or infinity and are labelled -1"
+        warnings.warn(message, stacklevel=stacklevel)

@@ -1,15 +1,29 @@
 """Clustering by Amari's neural field."""
 
+from collections.abc import Callable
 from dataclasses import fields
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, Self
 
+from sklearn.exceptions import NotFittedError
+from sklearn.utils.metaestimators import available_if
+
 from dynaclust.arrays import Floats
-from dynaclust.estimators.base import Clusterer, checked_weights, warn_of_rows_not_finite
+from dynaclust.estimators.base import (
+    Clusterer,
+    checked_weights,
+    warn_of_count_not_finite,
+    warn_of_rows_not_finite,
+)
 from dynaclust.fit import fit_field
 from dynaclust.hierarchy import Hierarchy
 from dynaclust.model import FieldModel
 from dynaclust.options import FieldOptions
-from dynaclust.runtime import running
+from dynaclust.runtime import Job, running
+from dynaclust.streaming.fit import fit_source
+from dynaclust.streaming.rows import StreamedRows, with_streamed_rows
+from dynaclust.streaming.source import Source, source_of
+from dynaclust.streaming.stream import FittedRows, Stream
 
 if TYPE_CHECKING:
     import polars as pl
@@ -42,7 +56,7 @@ class FieldClustering(Clusterer):
     n_jobs : int, optional
         Threads. By default, every core that the process may use. Labels do not depend on it.
     random_state : int
-        Seeds the approximate neighbour search on large, wide data.
+        Seeds the approximate neighbour search on large, wide data, and its sample if it streams.
     verbose : bool
         Show progress, then a table of the clusters, on standard error.
 
@@ -61,7 +75,7 @@ class FieldClustering(Clusterer):
         Gives other cuts with no new fit, and a SciPy linkage.
     """
 
-    model_: FieldModel
+    _stream: Stream
 
     def __init__(
         self,
@@ -93,27 +107,56 @@ class FieldClustering(Clusterer):
         self.verbose = verbose
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        """A memory map, a Dask array or a Dask data frame is read in chunks."""
         options = self._options()
-        points = self._checked_rows(X, fitting=True)
-        weights = checked_weights(sample_weight, points.shape[0])
-        if self.metric != "precomputed":
-            warn_of_rows_not_finite(points)
+        self._forget("_stream", "_fitted_rows", "model_", "labels_")
+        rows, weights = self._training_rows(X, sample_weight, fitting=True)
         with running(self.n_jobs, self.verbose) as job:
-            model = fit_field(points, weights, options, job)
+            if isinstance(rows, Source):
+                model, not_finite = fit_source(rows, options, job)
+                warn_of_count_not_finite(not_finite)
+            else:
+                if self.metric != "precomputed":
+                    warn_of_rows_not_finite(rows)
+                model = fit_field(rows, weights, options, job)
         self._adopt(model)
+        self._fitted_rows = FittedRows(rows, weights)
+        return self
+
+    @available_if(lambda self: self.metric != "precomputed")  # type: ignore[untyped-decorator]
+    def partial_fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        """Add a batch to the rows seen so far, in bounded memory.
+
+        The field is fitted when a result is next asked for. `labels_` are the last batch's.
+        """
+        options, known = self._options(), vars(self)
+        is_first = known.keys().isdisjoint(["_stream", "model_"])
+        rows, weights = self._training_rows(X, sample_weight, fitting=is_first)
+        stream = known.get("_stream") or Stream(self.n_features_in_, options)
+        with running(self.n_jobs) as job:
+            if "_fitted_rows" in known:
+                self._fitted_rows.add_to(stream, job)
+            elif not is_first and "_stream" not in known:
+                raise ValueError(
+                    "a loaded model does not hold the rows that it was fitted on, so partial_fit "
+                    "cannot go on from them; only a pickle of a partial_fit model can be resumed"
+                )
+            if isinstance(rows, Source):
+                warn_of_count_not_finite(stream.add_source(rows, job))
+            else:
+                warn_of_rows_not_finite(rows)
+                stream.add(rows, weights, job)
+        stream.options, self._stream = options, stream
+        self._forget("_fitted_rows", "model_", "labels_")
         return self
 
     def predict(self, X: Any) -> Any:
-        """The cluster that each new row falls in, or -1."""
-        points = self._checked_rows(X, fitting=False)
-        with running(self.n_jobs, self.verbose) as job:
-            return self.model_.predict(points, job)
+        """The cluster that each new row falls in, or -1. For Dask input, a lazy array."""
+        return self._for_rows(X, FieldModel.predict)
 
-    def predict_proba(self, X: Any) -> Floats:
+    def predict_proba(self, X: Any) -> Any:
         """A column for each cluster. Rows sum to at most 1, and to 0 for noise."""
-        points = self._checked_rows(X, fitting=False)
-        with running(self.n_jobs, self.verbose) as job:
-            return self.model_.predict_proba(points, job)
+        return self._for_rows(X, FieldModel.predict_proba)
 
     def summary(self) -> "pl.DataFrame":
         """A row for each cluster: size, centre, spread, volume, density, lifetime, significance."""
@@ -143,3 +186,49 @@ class FieldClustering(Clusterer):
         return FieldOptions(
             **{item.name: getattr(self, item.name) for item in fields(FieldOptions)}
         )
+
+    @cached_property
+    def model_(self) -> FieldModel:
+        """`fit` sets this at once, and `partial_fit` leaves it until it is wanted."""
+        if "_stream" not in vars(self):
+            raise NotFittedError("this FieldClustering is not fitted yet; call fit or partial_fit")
+        with running(self.n_jobs, self.verbose) as job:
+            return self._stream.fit(job)
+
+    @cached_property
+    def labels_(self) -> Any:
+        return self.model_.labels()
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickle holds neither the data nor labels that are as long as a streamed table."""
+        dropped = {"_fitted_rows"}
+        if "model_" in vars(self) and isinstance(self.hierarchy_.rows, StreamedRows):
+            dropped.add("labels_")
+        return {name: kept for name, kept in super().__getstate__().items() if name not in dropped}
+
+    def _forget(self, *names: str) -> None:
+        for name in names:
+            self.__dict__.pop(name, None)
+
+    def _source(self, X: Any) -> Source | None:
+        return None if self.metric == "precomputed" else source_of(X)
+
+    def _training_rows(self, X: Any, sample_weight: Any, *, fitting: bool) -> tuple[Any, Any]:
+        """Checked rows and weights, or a source that carries its own."""
+        if (source := self._source(X)) is None:
+            rows = self._checked_rows(X, fitting=fitting)
+            return rows, checked_weights(sample_weight, rows.shape[0])
+        self._checked_rows(source.header, fitting=fitting)
+        return source if sample_weight is None else source.weighted(sample_weight), None
+
+    def _for_rows(self, X: Any, method: Callable[[FieldModel, Any, Job], Any]) -> Any:
+        source = self._source(X)
+        rows = self._checked_rows(X if source is None else source.header, fitting=False)
+        model, scale = self.model_, vars(self).get("scaling_")
+        with running(self.n_jobs, self.verbose) as job:
+            if source is None:
+                return method(model, rows, job)
+            bare = with_streamed_rows(model)  # Workers need none of the training rows.
+            return source.map(
+                lambda chunk, own: method(bare, scale.apply(chunk) if scale else chunk, own), job
+            )

@@ -1,12 +1,12 @@
 """Fitting in a few passes over rows that are never all in memory. Free of scikit-learn."""
 
 from collections.abc import Callable, Iterable
-from typing import Any, Protocol
+from typing import Any
 
-from dynaclust._core import Runner
 from dynaclust.arrays import Floats
 from dynaclust.fit import fit_field, suits_grid
 from dynaclust.grid.fit import NO_ROWS, fit_surveys
+from dynaclust.hierarchy import Placement
 from dynaclust.metrics import Metric
 from dynaclust.model import FieldModel
 from dynaclust.options import FieldOptions
@@ -15,20 +15,7 @@ from dynaclust.spiking.sampling import seed_from
 from dynaclust.streaming.heuristics import sample_rows
 from dynaclust.streaming.rows import with_streamed_rows
 from dynaclust.streaming.sample import Sample
-
-
-class Gatherer(Protocol):
-    """What one pass fills. Its result depends on neither the order nor the chunks of the rows."""
-
-    def add(self, rows: Floats, weights: Floats | None, runner: Runner, /) -> None: ...
-
-    def plan(self) -> tuple[Any, ...]:
-        """The arguments that make an empty copy, in this process or another."""
-
-    def findings(self) -> Any: ...
-
-    def absorb(self, findings: Any, /) -> None:
-        """Add what a copy has found."""
+from dynaclust.streaming.source import Gatherer, Source
 
 
 def fit_chunks(
@@ -40,10 +27,32 @@ def fit_chunks(
         for rows in read():
             gatherer.add(rows, None, job.runner)
 
-    return fit_passes(feed, columns, options, job)
+    return _fit_passes(feed, columns, options, job)
 
 
-def fit_passes(
+def fit_source(source: Source, options: FieldOptions, job: Job) -> tuple[FieldModel, int]:
+    """The model, and the number of rows that are not finite, which the first pass counts."""
+    not_finite = []
+
+    def feed(gatherer: Gatherer) -> None:
+        source.feed(gatherer, job)
+        not_finite.append(gatherer.rows_not_finite)
+
+    model = _fit_passes(feed, source.header.shape[1], options, job)
+    return reading_from(model, source, job), not_finite[0]
+
+
+def reading_from(model: FieldModel, source: Source, job: Job) -> FieldModel:
+    """The model with the source's rows as its training rows."""
+    medium, threads = model.medium, job.runner.threads
+
+    def mapper(function: Callable[[Placement], Any]) -> Any:
+        return source.map(lambda rows, own: function(medium.place(rows, own)), Job(threads))
+
+    return with_streamed_rows(model, mapper)
+
+
+def _fit_passes(
     feed: Callable[[Gatherer], None], columns: int, options: FieldOptions, job: Job
 ) -> FieldModel:
     """A grid counts every row. Anything else is fitted on a sample, taken in one pass."""

@@ -9,3 +9,18 @@ LEAST_SAMPLE_ROWS = 5_000
 
 def sample_rows(columns: int) -> int:
     return min(max(SAMPLE_CELLS // columns, LEAST_SAMPLE_ROWS), MOST_SAMPLE_ROWS)
+
+
+# A memory map of no more values than this is an ordinary array. joblib turns the arguments of
+# parallel fits into such maps, and their results must not change.
+ORDINARY_CELLS = 1 << 23
+# A larger one is read this many values at a time: enough to keep every thread busy.
+CHUNK_CELLS = 1 << 22
+RESULT_BYTES = 64 << 20  # A larger result goes to a temporary file.
+MERGED_AT_ONCE = 8  # The findings that one Dask task adds together.
+
+# The distinct rows that `partial_fit` keeps. It is the most nodes that a fit counts on in 2-D.
+STREAM_ROWS = 1 << 20
+# A rounded column is known by the gaps between its values, so a lone one must have few enough
+# for the fit's census to hold them all.
+STREAM_VALUES_OF_ONE_COLUMN = 1 << 15

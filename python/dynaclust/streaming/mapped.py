@@ -1,0 +1,120 @@
+"""NumPy memory maps, read so that their pages do not stay in the process."""
+
+import mmap
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from math import prod
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dynaclust.arrays import Floats
+from dynaclust.grid.fit import summing_exactly
+from dynaclust.runtime import Job
+from dynaclust.streaming import heuristics
+from dynaclust.streaming.source import (
+    Gatherer,
+    RowFunction,
+    Source,
+    as_floats,
+    blank_result,
+    check_table,
+    largest_weight,
+    weight_range,
+)
+
+_MAPPED_AROUND = 2 << 20  # Reading one page can map its neighbours, up to a huge page.
+
+
+@dataclass
+class MappedSource(Source):
+    table: NDArray[Any]
+    weights: NDArray[Any] | None = None
+    heaviest: float = 1
+
+    def __post_init__(self) -> None:
+        check_table(self.table.shape, self.table.dtype)
+        self.header = np.zeros((1, self.table.shape[1]))
+
+    def weighted(self, sample_weight: Any) -> "MappedSource":
+        weights, rows = np.asarray(sample_weight), len(self.table)
+        if weights.shape != (rows,):
+            raise ValueError(f"sample_weight has shape {weights.shape}, but there are {rows} rows")
+        ranges = [weight_range(chunk) for chunk in _chunks(weights, heuristics.CHUNK_CELLS)]
+        return replace(self, weights=weights, heaviest=largest_weight(ranges))
+
+    def feed(self, gatherer: Gatherer, job: Job) -> None:
+        for rows, weights in self.chunks(job):
+            exact = None if weights is None else summing_exactly(weights, self.heaviest)
+            gatherer.add(rows, exact, job.runner)
+        job.stage("clustering")
+
+    def chunks(self, job: Job) -> Iterator[tuple[Floats, Floats | None]]:
+        step = self._step(1 if self.weights is None else 4)
+        weights = None if self.weights is None else _chunks(self.weights, step)
+        for rows in self._counted_chunks("reading", step, job):
+            yield (
+                as_floats(rows),
+                None if weights is None else np.asarray(next(weights), np.float64),
+            )
+
+    def map(self, function: RowFunction, job: Job) -> Any:
+        blank = blank_result(function, self.table.shape[1])
+        shape = (len(self.table), *blank.shape[1:])
+        quiet = Job(job.runner.threads)  # Its stages must not reset the bar.
+        chunks = self._counted_chunks("labelling", self._step(prod(shape[1:])), job)
+        results = (np.ascontiguousarray(function(as_floats(rows), quiet)) for rows in chunks)
+        if prod(shape) * blank.itemsize <= heuristics.RESULT_BYTES:
+            return np.concatenate(list(results))
+        # The file has no name, and lasts as long as the array. Written pages are not mapped.
+        with tempfile.TemporaryFile() as file:
+            file.writelines(result.data for result in results)
+            file.flush()
+            return np.frombuffer(mmap.mmap(file.fileno(), 0), blank.dtype).reshape(shape)
+
+    def _step(self, other_cells_in_a_row: int) -> int:
+        return max(1, heuristics.CHUNK_CELLS // max(self.table.shape[1], other_cells_in_a_row, 2))
+
+    def _counted_chunks(self, stage: str, step: int, job: Job) -> Iterator[NDArray[Any]]:
+        job.stage(stage, len(self.table))
+        for rows in _chunks(self.table, step):
+            yield rows
+            job.advance(len(rows))
+
+
+def is_large_map(table: NDArray[Any]) -> bool:
+    return table.size > heuristics.ORDINARY_CELLS and _map_under(table) is not None
+
+
+def _map_under(array: Any) -> Any:
+    """The `np.memmap` that owns the memory of this array, if one does."""
+    while isinstance(array, np.ndarray):
+        if isinstance(array, np.memmap) and isinstance(array.base, mmap.mmap):
+            return array
+        array = array.base
+    return None
+
+
+def _chunks(array: NDArray[Any], step: int) -> Iterator[NDArray[Any]]:
+    owner = _map_under(array)
+    # A copy-on-write map holds its changes in its own pages, and would lose them.
+    can_release = owner is not None and owner.mode != "c" and hasattr(mmap, "MADV_DONTNEED")
+    for start in range(0, len(array), step):
+        chunk = np.asarray(array[start : start + step])
+        try:
+            yield chunk
+        finally:
+            if can_release:
+                _release(owner.base, chunk)
+
+
+def _release(mapping: mmap.mmap, chunk: NDArray[Any]) -> None:
+    """Unmap the pages under the chunk. The system's file cache keeps them while it has room."""
+    offset = chunk.ctypes.data - np.frombuffer(mapping, np.uint8).ctypes.data
+    reaches = [(size - 1) * stride for size, stride in zip(chunk.shape, chunk.strides, strict=True)]
+    low = offset + sum(min(reach, 0) for reach in reaches) - _MAPPED_AROUND
+    high = offset + sum(max(reach, 0) for reach in reaches) + _MAPPED_AROUND
+    start = max(low, 0) // mmap.PAGESIZE * mmap.PAGESIZE
+    mapping.madvise(mmap.MADV_DONTNEED, start, min(high, len(mapping)) - start)
