@@ -69,6 +69,13 @@ def test_exactly_k_or_an_error_that_says_how_many():
         dc.second_order(solutions, 5)
 
 
+def test_solutions_that_contradict_each_other_still_give_clusters():
+    truth = np.arange(90) % 3
+    solutions = scrambled(truth, 200, 0.6)
+    assert dc.correlation_matrix(solutions)[0, 3::3].mean() < 0.5
+    assert adjusted_rand_score(truth, dc.second_order(solutions)) == 1
+
+
 def test_joining_to_a_count_is_wards_rule():
     points = X[:40]
     for count in (2, 5, 17):

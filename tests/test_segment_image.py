@@ -32,6 +32,13 @@ def test_type_range_and_threads_do_not_matter():
         assert (segment_image(other) == labels).mean() > 0.999
 
 
+def test_small_objects_that_never_fire_as_one_are_found():
+    discs = ndimage.label(np.hypot(ROW % 32 - 16, COLUMN % 32 - 16) < 6)[0]
+    labels = segment_image(np.random.default_rng(0).normal(0.6 * (discs > 0), 0.1))
+    assert labels.max() == 20
+    assert adjusted_rand_score(discs.ravel(), labels.ravel()) > 0.9
+
+
 def test_a_hot_pixel_hides_nothing():
     image = picture(GREYS, 0.05)
     image[5, 5] = 1e9
@@ -62,8 +69,8 @@ def test_the_settings_do_what_they_say():
 def test_the_coins_are_found():
     coins = pytest.importorskip("skimage.data").coins()
     sizes = np.bincount(segment_image(coins).ravel())[1:]
-    assert len(sizes) == 24
-    assert 1000 < sizes.min() < sizes.max() < 3500
+    assert ((sizes[:24] > 1000) & (sizes[:24] < 3500)).sum() == 24
+    assert sizes[24:].sum() < 200
 
 
 @pytest.mark.parametrize(

@@ -134,7 +134,7 @@ def test_ensembles_are_the_same_for_any_threads_and_instruction_set():
     for isa in _core.supported_isas():
         _core.use_isa(isa)
         for threads in (1, 2):
-            runs = core.run_ensemble(trials, 0, _core.Runner(threads))
+            runs = core.run_ensemble(trials, (0, 0), _core.Runner(threads))
             results.append([run[-1][0].tobytes() + run[0].tobytes() for run in runs])
     assert len(set(results[0])) == 6
     assert all(result == results[0] for result in results)

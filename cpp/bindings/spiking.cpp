@@ -84,18 +84,18 @@ void bind_spiking(py::module_& parent) {
   module.def("join_assemblies", join_each);
 
   using Request = std::tuple<const HeldNetwork&, Dynamics, std::uint64_t>;
-  module.def("run_ensemble",
-             [](const std::vector<Request>& requests, double least_mass, const Runner& runner) {
-               std::vector<Trial> trials;
-               for (const auto& [held, dynamics, seed] : requests) {
-                 trials.push_back({&held.network, dynamics, seed, least_mass});
-               }
-               py::list results;
-               for (Run& run : without_gil([&] { return run_ensemble(trials, runner); })) {
-                 results.append(as_tuple(std::move(run)));
-               }
-               return results;
-             });
+  module.def("run_ensemble", [](const std::vector<Request>& requests,
+                                std::pair<double, double> least, const Runner& runner) {
+    std::vector<Trial> trials;
+    for (const auto& [held, dynamics, seed] : requests) {
+      trials.push_back({&held.network, dynamics, seed, {least.first, least.second}});
+    }
+    py::list results;
+    for (Run& run : without_gil([&] { return run_ensemble(trials, runner); })) {
+      results.append(as_tuple(std::move(run)));
+    }
+    return results;
+  });
 }
 
 }  // namespace dynaclust::bindings

@@ -55,7 +55,7 @@ TEST(dense_and_sparse_ensembles_part_two_groups) {
   for (int k = 0; k < 40 * 40; ++k) distances[k] = k / 40 / 20 != k % 40 / 20;
   const Network dense = DenseNetwork(distances, barbell.masses, {0.5, 1, 40, true}, Runner());
   const Network sparse = barbell.network();
-  const std::vector<Trial> trials{{&dense, {4}, 1}, {&sparse, {4}, 2, 5}, {&sparse, {4}, 3, 5}};
+  const std::vector<Trial> trials{{&dense, {4}, 1}, {&sparse, {4}, 2, {5}}, {&sparse, {4}, 3, {5}}};
   for (const Run& run : run_ensemble(trials, Runner())) CHECK(in_two_halves(run.volleys));
 }
 
@@ -70,7 +70,7 @@ TEST(unlinked_neurons_part_and_light_assemblies_are_absorbed) {
   const Barbell barbell;
   std::vector<std::int32_t> volleys(40, 0);
   volleys[19] = volleys[3] = 1;
-  CHECK(in_two_halves(linked_assemblies(barbell.network(), volleys, 5, Runner())));
+  CHECK(in_two_halves(linked_assemblies(barbell.network(), volleys, {5}, Runner())));
 }
 
 TEST(only_the_boundary_at_a_neck_stands) {

@@ -51,7 +51,7 @@ struct Trial {
   const Network* network;
   Dynamics dynamics;
   std::uint64_t seed = 0;
-  double least_mass = 0;  // See linked_assemblies.
+  LeastMass least = {};  // See linked_assemblies.
 };
 
 // Runs the trials across threads from random potentials. In sparse networks the volleys are then

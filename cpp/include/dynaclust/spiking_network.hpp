@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <variant>
 #include <vector>
 
@@ -103,11 +104,18 @@ class SparseNetwork {
 
 using Network = std::variant<DenseNetwork, SparseNetwork>;
 
+// What an assembly must weigh to stand by itself.
+struct LeastMass {
+  double volley = 0;  // If its neurons fired together.
+  // If lighter assemblies gathered into it before any of them met one that stands.
+  double gathered = std::numeric_limits<double>::infinity();
+};
+
 // Assemblies from volleys. Neurons that fire together with no path between them did so by chance,
-// and are parted. An assembly lighter than `least_mass` joins the one that its strongest links lead
-// to. Each assembly is named by its first neuron.
+// and are parted. Light assemblies then join others, along the strongest links first. Each assembly
+// is named by its first neuron.
 std::vector<std::int32_t> linked_assemblies(const SparseNetwork& network,
-                                            Span<const std::int32_t> volleys, double least_mass,
-                                            const Runner& runner);
+                                            Span<const std::int32_t> volleys,
+                                            const LeastMass& least, const Runner& runner);
 
 }  // namespace dynaclust::spiking

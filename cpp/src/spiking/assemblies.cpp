@@ -35,8 +35,8 @@ void sort_strongest_first(std::vector<Link>& links, const Runner& runner) {
 }  // namespace
 
 std::vector<std::int32_t> linked_assemblies(const SparseNetwork& network,
-                                            Span<const std::int32_t> volleys, double least_mass,
-                                            const Runner& runner) {
+                                            Span<const std::int32_t> volleys,
+                                            const LeastMass& least, const Runner& runner) {
   require(volleys.size() == network.size(), "there must be a volley for each neuron");
   const auto n = static_cast<std::int32_t>(network.size());
   UnionFind sets(n);
@@ -53,9 +53,8 @@ std::vector<std::int32_t> linked_assemblies(const SparseNetwork& network,
   std::vector<double> masses(n);
   for (std::int32_t i = 0; i < n; ++i) masses[names[i] = sets.find(i)] += network.mass(i);
   std::vector<char> anchored(n);
-  for (std::int32_t i = 0; i < n; ++i) anchored[i] = masses[names[i]] >= least_mass;
+  for (std::int32_t i = 0; i < n; ++i) anchored[i] = masses[names[i]] >= least.volley;
 
-  // Light assemblies may gather on the way, but that never makes an anchor of them.
   std::vector<Link> links;
   for_each_polling(n, runner, [&](std::int32_t source) {
     if (anchored[source]) return;
@@ -67,9 +66,11 @@ std::vector<std::int32_t> linked_assemblies(const SparseNetwork& network,
   for_each_polling(links.size(), runner, [&](std::size_t k) {
     const Link& link = links[k];
     const std::int32_t one = sets.find(link.source), other = sets.find(link.target);
-    if (anchored[one] && anchored[other]) return;
-    const bool either = anchored[one] || anchored[other];
-    anchored[sets.join(one, other)] = either;
+    if (one == other || (anchored[one] && anchored[other])) return;
+    const double mass = masses[one] + masses[other];
+    const std::int32_t root = sets.join(one, other);
+    anchored[root] = anchored[one] || anchored[other] || mass >= least.gathered;
+    masses[root] = mass;
   });
   for (std::int32_t i = 0; i < n; ++i) names[i] = sets.find(i);
   return names;

@@ -40,7 +40,7 @@ std::vector<Run> run_ensemble(Span<const Trial> trials, const Runner& runner) {
     const std::vector<double> potentials = random_potentials(size_of(*trial.network), trial.seed);
     run = simulate(*trial.network, trial.dynamics, potentials, runner);
     if (const auto* sparse = std::get_if<SparseNetwork>(trial.network)) {
-      run.volleys = linked_assemblies(*sparse, run.volleys, trial.least_mass, runner);
+      run.volleys = linked_assemblies(*sparse, run.volleys, trial.least, runner);
     }
   });
   return runs;

@@ -37,7 +37,7 @@ def simulate(
     network: Network, dynamics: Dynamics, potentials: Floats, runner: Runner, /
 ) -> _Run: ...
 def run_ensemble(
-    trials: Sequence[tuple[Network, Dynamics, int]], least_mass: float, runner: Runner, /
+    trials: Sequence[tuple[Network, Dynamics, int]], least: tuple[float, float], runner: Runner, /
 ) -> list[_Run]: ...
 
 class BoundaryTest:

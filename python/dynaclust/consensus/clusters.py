@@ -75,10 +75,25 @@ def cluster_profiles(
     return groups
 
 
+def _even_odds(distances: Floats, masses: Floats) -> float:
+    """The distance at which two items are as much together as apart.
+
+    For solutions that agree it is a half. Where they contradict each other even close pairs are
+    often parted, so it moves to midway between the mean d of pairs that a solution joins and of
+    pairs that it parts.
+    """
+    pairs = masses.sum() ** 2 - np.minimum(masses, 1) @ masses
+    parted = np.einsum("i,ij,j", masses, distances, masses)
+    twice = np.einsum("i,ij,j", masses, distances * distances, masses)
+    if not 0 < parted < pairs * (1 - 1e-9):
+        return 1 - heuristics.MAJORITY
+    midway = ((parted - twice) / (pairs - parted) + twice / parted) / 2
+    return max(1 - heuristics.MAJORITY, float(midway))
+
+
 def _volleys(distances: Floats, masses: Floats, count: int | None, seed: int, job: Job) -> Integers:
-    """Equation 2 with a = 1/2, or with as much less as it takes to get `count` volleys."""
-    # A hair below a half, so that an even vote parts two items.
-    a = (1 - heuristics.MAJORITY) * (1 - 1e-3)
+    """Equation 2 with a at even odds, or as much lower as it takes to get `count` volleys."""
+    a = _even_odds(distances, masses) * (1 - 1e-3)  # A hair less, so that a tie parts two items.
     gain = heuristics.CONSENSUS_GAIN * masses.sum() / np.median(masses)
     dynamics = _core.spiking.Dynamics(0, True, heuristics.CONSENSUS_CYCLES, record=False)
     while True:
@@ -95,9 +110,10 @@ def _lasting(volleys: Integers, distances: Floats, masses: Floats, least_mass: f
     """The landmarks of all volleys but those that are only the fringe of a much heavier one."""
     sizes = totals(volleys, masses)
     own = sizes[:, None]
-    heavier = (sizes >= heuristics.FRINGE * own) | ((own < least_mass) & (sizes >= least_mass))
-    close = mean_distances(distances, volleys, masses) <= 1 - heuristics.LEAST_AFFINITY
-    return np.asarray(~(heavier & close).any(axis=1))[volleys]
+    affinities = 1 - mean_distances(distances, volleys, masses)
+    fringe = (sizes >= heuristics.FRINGE * own) & (affinities >= heuristics.LEAST_AFFINITY)
+    fringe |= (own < least_mass) & (sizes >= least_mass) & (affinities > 1e-9)
+    return np.asarray(~fringe.any(axis=1))[volleys]
 
 
 def _nearest_volleys(

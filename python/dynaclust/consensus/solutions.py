@@ -62,17 +62,24 @@ class Profiles:
         return csr_array((np.ones(len(columns)), columns, starts), shape=shape)
 
     def stability(self, clusters: Integers) -> Floats:
-        """For each profile, the mean of C between one of its items and the rest of its cluster."""
+        """For each profile, the mean of C between one of its items and the rest of its cluster.
+
+        For a cluster of one item, it is the share of the solutions in which that is alone.
+        """
         placed = np.flatnonzero(clusters >= 0)
         clusters, masses = clusters[placed], self.masses[placed]
         own = np.minimum(masses, 1)
-        together = np.zeros(len(placed))
-        for labels in self.labels[:, placed]:
+        together, alone = np.zeros((2, len(placed)))
+        for solution in self.labels:
+            labels = solution[placed]
+            alone += (labels < 0) | (totals(solution + 1, self.masses)[labels + 1] <= own)
             cells = numbered(clusters.astype(np.int64) * (int(labels.max(initial=0)) + 2) + labels)
             together += (np.bincount(cells, masses)[cells] - own) * (labels >= 0)
         others = (np.bincount(clusters, masses)[clusters] - own) * len(self.labels)
         stability = np.zeros(len(self.masses))
-        stability[placed] = np.divide(together, others, out=np.ones(len(placed)), where=others > 0)
+        stability[placed] = np.divide(
+            together, others, out=alone / len(self.labels), where=others > 0
+        )
         return np.clip(stability, 0, 1)
 
     def eigenvectors(self, count: int) -> tuple[Floats, Floats]:

@@ -12,6 +12,7 @@ from dynaclust.arrays import NOISE, Integers
 from dynaclust.consensus.solutions import checked_solutions
 from dynaclust.neighbours.sites import representatives
 from dynaclust.runtime import Job
+from dynaclust.spiking import heuristics
 from dynaclust.spiking.neurons import Population, look_up
 from dynaclust.spiking.ward import numbered
 
@@ -52,7 +53,11 @@ def _fit(estimator: Any, population: Population, neurons: Integers) -> Any:
         if has_fit_parameter(estimator, "sample_weight"):
             extras["sample_weight"] = weights
         else:
-            neurons = np.repeat(neurons, np.rint(weights / weights.min()).astype(int))
+            # Repeat rows instead, but not without bound.
+            unit = max(
+                weights.min(), weights.sum() / (heuristics.MOST_REPEATS * population.data.shape[0])
+            )
+            neurons = np.repeat(neurons, np.maximum(np.rint(weights / unit), 1).astype(int))
     rows = population.rows[neurons]
     table = population.data[rows]
     precomputed = population.neurons.index.metric.name == "precomputed"

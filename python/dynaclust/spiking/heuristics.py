@@ -97,6 +97,8 @@ SETTLING_SWEEPS = 10
 
 # The boundary test makes solutions agree, so more of them change little.
 SOLUTIONS = 16
+# An estimator that takes no weights gets repeated rows, up to this many times the input.
+MOST_REPEATS = 10
 # How far the dense ensemble varies a (in deviations), and b and γ (as factors).
 A_SPREAD = 0.4
 B_SPREAD = 1.5
@@ -118,7 +120,7 @@ CORRELATION_ROWS = 2000
 
 # Images
 
-# A segmentation needs about 130 bytes for each pixel.
+# A segmentation needs about 150 bytes for each pixel.
 MOST_PIXELS = 100_000_000
 # The blur, in pixels: enough to quieten noise and texture, and less in a clean image, whose small
 # objects it would erase. The most is reached when typical neighbours differ by 1% of the range.
@@ -134,7 +136,9 @@ PIXEL_INHIBITION = 0.4
 PIXEL_CYCLES = 2
 # A volley of fewer pixels than this, for each square pixel of blur, is a lull in the noise.
 LEAST_PIXELS = 8.0
+# A small or rough object never fires as one; this many times as many pixels must gather in it.
+GATHERED = 1.2
 # A boundary is an edge if it is this many times as steep as the flatter of its two sides.
 RIDGE = 1.7
 # A short boundary can be steep by chance: it must add this much over the root of its length.
-RIDGE_NOISE = 4.0
+RIDGE_NOISE = 3.5

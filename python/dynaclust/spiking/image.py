@@ -57,7 +57,9 @@ def segment_image(
             heuristics.PIXEL_INHIBITION, True, heuristics.PIXEL_CYCLES, record=False
         )
         least = chosen(min_size, heuristics.LEAST_PIXELS * max(sigma, 1) ** 2)
-        volleys = run_trials([(network, dynamics, seed)], job, least)[0].groups
+        volleys = run_trials([(network, dynamics, seed)], job, least, heuristics.GATHERED * least)[
+            0
+        ].groups
 
         job.stage("edges")
         regions = number_by_size(volleys).reshape(slopes.shape)
@@ -140,6 +142,8 @@ def _join_across_flats(regions: Integers, slopes: Floats, usual: float) -> Integ
         steepness = (slopes[first][apart] + slopes[second][apart]) / 2
         crossings.append((regions[first][apart], regions[second][apart], steepness))
     ones, others, steepness = map(np.concatenate, zip(*crossings, strict=True))
+    # A harmonic mean: a boundary that only ends on an edge is still flat.
+    flatness = 1 / np.maximum(steepness, usual)
     sizes, sums = np.bincount(regions.ravel()), np.bincount(regions.ravel(), slopes.ravel())
     count = len(sizes)
     segments = np.arange(count)
@@ -151,7 +155,7 @@ def _join_across_flats(regions: Integers, slopes: Floats, usual: float) -> Integ
         one, other = np.divmod(pairs, count)
         inside = np.bincount(segments, sums) / np.maximum(np.bincount(segments, sizes), 1)
         lengths = np.bincount(pair_of)
-        ridges = np.bincount(pair_of, steepness) / lengths
+        ridges = lengths / np.bincount(pair_of, flatness)
         ridges = ridges / np.maximum(np.minimum(inside[one], inside[other]), usual)
         ridges = ridges - heuristics.RIDGE_NOISE / np.sqrt(lengths)
         ridges[one == other] = np.inf

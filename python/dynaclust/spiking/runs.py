@@ -103,11 +103,16 @@ def dynamics_of(
     )
 
 
-def run_trials(trials: Sequence[Trial], job: Job, least_mass: float = 0) -> list[Run]:
-    """Each trial is a network, its dynamics and the seed of its potentials."""
+def run_trials(
+    trials: Sequence[Trial], job: Job, least: float = 0, gathered: float = np.inf
+) -> list[Run]:
+    """Each trial is a network, its dynamics and the seed of its potentials.
+
+    In a sparse network a group needs `least` neurons that fired together, or `gathered` that did not.
+    """
     return [
         Run(groups, cycles, period, sharp, Spikes(*raster))
         for groups, cycles, period, sharp, raster in _core.spiking.run_ensemble(
-            trials, least_mass, job.runner
+            trials, (least, gathered), job.runner
         )
     ]
