@@ -29,6 +29,7 @@ def cases():
         "grid": (dc.FieldClustering(), narrow),
         "six-steps": (dc.FieldClustering(field=FIELD), narrow),
         "graph": (dc.FieldClustering(), wide),
+        "flat": (dc.FieldClustering(metric="mahalanobis"), narrow),
         "spiking": (dc.SpikingClustering(2, metric="mahalanobis"), narrow),
         "spiking-sparse": (dc.SpikingClustering(2), csr_array(wide)),
         "spiking-distances": (dc.SpikingClustering(2, metric="precomputed"), cdist(wide, wide)),

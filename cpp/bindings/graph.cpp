@@ -14,10 +14,11 @@ auto ranks_of(const Array<Value>& rows, const Runner& runner) {
 
 py::dict evolved(const Array<std::int32_t>& indices, const Array<float>& distances,
                  const Array<double>& masses, const Array<float>& chart, const Runner& runner,
-                 double least_mass, float bandwidth, bool finest, bool lateral) {
+                 double least_mass, float bandwidth, int rungs, bool finest, bool lateral) {
   const graph::Sites sites{neighbour_lists(indices), view(distances), view(masses), view(chart)};
-  graph::Field field = without_gil(
-      [&] { return graph::evolve(sites, {least_mass, bandwidth, finest, lateral}, runner); });
+  graph::Field field = without_gil([&] {
+    return graph::evolve(sites, {least_mass, bandwidth, rungs, finest, lateral}, runner);
+  });
   std::vector<std::int32_t> joins;
   std::vector<float> join_times;
   for (const Join& join : field.joins) {
@@ -40,7 +41,8 @@ void bind_graph(py::module_& parent) {
   py::module_ module = parent.def_submodule("graph");
   module.def("evolve", &evolved, py::arg("indices"), py::arg("distances"), py::arg("masses"),
              py::arg("chart"), py::arg("runner"), py::kw_only(), py::arg("least_mass") = 0.0,
-             py::arg("bandwidth") = 0.0, py::arg("finest") = false, py::arg("lateral") = true);
+             py::arg("bandwidth") = 0.0, py::arg("rungs") = 1, py::arg("finest") = false,
+             py::arg("lateral") = true);
   module.def("rank_rows", &ranks_of<double>);
   module.def("rank_rows", &ranks_of<float>);
   module.def(

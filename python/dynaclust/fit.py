@@ -23,5 +23,6 @@ def fit_field(points: Any, weights: Floats | None, options: FieldOptions, job: J
     if suits_grid(points.shape[1], options):
         return fit_grid(points, weights, options, job)
     from dynaclust.graph.fit import fit_graph
+    from dynaclust.graph.flat import fit_flat
 
-    return fit_graph(points, weights, options, job)
+    return fit_flat(points, weights, options, job) or fit_graph(points, weights, options, job)

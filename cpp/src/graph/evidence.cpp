@@ -62,16 +62,6 @@ double prominence(std::vector<float> log_densities, double saddle) {
          saddle;
 }
 
-double evidence(const Profile& region, double whole, double narrowing, double dimension_cost) {
-  const double share = std::clamp(2 * region.volume / whole, kLeastShare, 1.0);
-  const double chance =
-      narrowing * std::pow(share, kSharePower) / (1 + dimension_cost * region.thinness);
-  const double neck = std::sqrt(region.leak) + kChance;
-  const double by_neck = std::log(chance * std::max(region.girth, 1e-9) / (neck * neck));
-  return region.prominence > kProminence ? std::max(by_neck, region.prominence - kProminence)
-                                         : by_neck;
-}
-
 }  // namespace
 
 std::vector<Profile> profile_regions(const Synapses& synapses, const Regions& regions,
@@ -93,7 +83,9 @@ std::vector<Profile> profile_regions(const Synapses& synapses, const Regions& re
       if (total - own[neuron] > kBorderShare * total)
         saddle = std::max(saddle, log_densities.back());
     }
-    profile.prominence = saddle > -1e9f ? prominence(std::move(log_densities), saddle) : 0;
+    profile.prominence = saddle > -1e9f && land.dimension < kFewDimensions
+                             ? prominence(std::move(log_densities), saddle)
+                             : 0;
     if (profile.leak > kLeakiest * profile.volume) return;
     profile.girth = girth(among(synapses, region, place, runner), totals, profile.volume, runner);
   };
@@ -111,7 +103,15 @@ float significance(const Profile& region) {
 }
 
 double evidence_of_region(const Profile& region, double whole) {
-  return evidence(region, whole, kNarrowing, kDimensionCost);
+  const double share = std::clamp(2 * region.volume / whole, kLeastShare, 1.0);
+  const double chance = std::pow(share, kSharePower) / (1 + kDimensionCost * region.thinness);
+  const double neck =
+      std::sqrt(region.leak) + kChance +
+      kChancePerLength *
+          std::log(std::max(1.0, region.volume / std::max(region.girth, 1.0) / kCompactLength));
+  const double by_neck = std::log(chance * std::max(region.girth, 1e-9) / (neck * neck));
+  return region.prominence > kProminence ? std::max(by_neck, region.prominence - kProminence)
+                                         : by_neck;
 }
 
 double evidence_of_split(const Profile& first, const Profile& second, double whole) {
@@ -122,7 +122,7 @@ double evidence_of_split(const Profile& first, const Profile& second, double who
                      share * first.girth + (1 - share) * second.girth,
                      share * first.thinness + (1 - share) * second.thinness,
                      std::min(first.prominence, second.prominence)};
-  return evidence(both, whole, kSplitNarrowing, kSplitDimensionCost);
+  return evidence_of_region(both, whole);
 }
 
 }  // namespace dynaclust::graph

@@ -14,6 +14,10 @@ constexpr double kScaleShare = 0.5;
 // density at 0.5, but then the commonest rows of a discrete table pull away from their neighbours.
 constexpr double kMassPower = 0.25;
 
+// The ladder. A small graph is run on several shares of its neighbours, since one run's verdict on
+// a marginal neck is partly luck.
+constexpr double kRungStep = 0.85;
+
 // The input.
 
 // Enough neighbours, and steps of diffusion, for the density to be right to about 15%.
@@ -46,18 +50,18 @@ constexpr int kSweeps = 3;  // On each rung; later rungs finish the work.
 constexpr int kSplitSweeps = 8;
 // The volume below which regions merge starts at a few neurons, and grows by this factor a rung.
 constexpr double kFirstLimit = 4;
-constexpr double kGrowth = 1.6;
+constexpr double kGrowth = 2;
 
 // Evidence. A region stands out if
-//   (sqrt(leak) + kChance)^2 < girth * narrowing * share^kSharePower / (1 + cost / dimension).
+//   (sqrt(leak) + kChance)^2 < girth * share^kSharePower / (1 + kDimensionCost / dimension).
 
 // Pieces of structureless clouds stay just above this. Chance makes deeper necks in fewer
-// dimensions: a fifth of the girth on a line, and none at all in twenty.
-constexpr double kNarrowing = 1.3;
-constexpr double kDimensionCost = 5;
-constexpr double kSplitNarrowing = 1;
-constexpr double kSplitDimensionCost = 3;
+// dimensions: a quarter of the girth on a line, and next to none in twenty.
+constexpr double kDimensionCost = 3;
 constexpr double kChance = 0.2;
+// A long, thin region has many places for a chance neck. Length is volume over girth.
+constexpr double kChancePerLength = 0.3;
+constexpr double kCompactLength = 20;
 // A small region is one of many tries, and seldom what a user means by a cluster. The floor keeps
 // the test from tightening without end as the rows grow.
 constexpr double kSharePower = 0.2;
@@ -68,6 +72,8 @@ constexpr double kGirthFrom = 0.35;
 constexpr double kGirthTo = 0.65;
 // It also stands out if its densest quarter is about twice as dense as any neuron on its border.
 constexpr double kProminence = 0.7;
+// That holds only below this dimension. Above, a small change of reach is a vast one of density.
+constexpr double kFewDimensions = 2.5;
 constexpr double kSummitShare = 0.25;
 constexpr double kBorderShare = 0.2;  // Of a border neuron's input, from other regions.
 constexpr std::size_t kFewestSites = 5;
@@ -76,7 +82,7 @@ constexpr std::size_t kCandidates = 3;  // Cuts tried in each region.
 // The tree.
 
 // Splits that miss by this little (a log ratio) are the first offered when more are asked for.
-constexpr double kNearMiss = 0.25;
+constexpr double kNearMiss = 0.5;
 constexpr std::size_t kMostNearMisses = 16;
 // After those, a class that links cannot find is more often small and outlying than half of a
 // cluster, so mass counts for far less than in Ward's method.
@@ -87,11 +93,15 @@ constexpr std::size_t kManyParts = 2048;
 // Noise, by a site's reach as a multiple of that of its cluster's core.
 
 constexpr double kCoreShare = 0.25;
-// Nearer than this is never noise: in a plane it is a ninth of the core's density.
-constexpr double kNearestNoise = 3;
-constexpr double kFarthestMember = 8;
-constexpr double kOverBackground = 1.4;  // In a plane, twice the density of the background.
-constexpr double kFaintLeak = 0.05;      // Of its girth: a region that leaks less touches nothing.
+constexpr double kFarthestMember = 6;
+// Clusters that meet at least this far out meet in a background: in a plane, one of a ninth of the
+// core's density. A member must then be denser than the background, by twice in a plane.
+constexpr double kFarOut = 3;
+constexpr double kOverBackground = 1.4;
+// In a plane, a thin region beside a dense one is background. In more dimensions it is often a
+// diffuse class, unless it touches several dense ones.
+constexpr int kSurrounded = 3;
+constexpr double kFaintLeak = 0.05;  // Of its girth: a region that leaks less touches nothing.
 // A spike has this many times the usual mass, and no neighbour within this many usual reaches.
 constexpr double kSpikeMass = 10;
 constexpr double kSpikeGap = 2;

@@ -24,12 +24,13 @@ void drop_background(const Scene& scene, const Regions& clusters,
     std::vector<float> reach;
     for (const std::int32_t site : members[cluster]) reach.push_back(scene.land.reach[site]);
     const float usual = quantile(std::move(reach), 0.5);
-    for (const auto& link : touching.of(cluster)) {
+    const auto links = touching.of(cluster);
+    const auto denser = std::count_if(links.begin(), links.end(), [&](const Synapses::Link& link) {
       const float theirs = before[members[link.target][0]];
-      if (theirs == 0 || usual <= theirs) continue;
-      for (const std::int32_t site : members[cluster]) horizon[site] = 0;
-      break;
-    }
+      return theirs > 0 && usual > theirs;
+    });
+    if (denser < (profiles[cluster].thinness * kFewDimensions > 1 ? 1 : kSurrounded)) continue;
+    for (const std::int32_t site : members[cluster]) horizon[site] = 0;
   }
 }
 
@@ -72,14 +73,16 @@ std::vector<float> horizons(const Scene& scene, const Regions& clusters) {
     });
     // Where clusters meet far out, they meet in a background, and all as thin as that is noise.
     const float core = reach_of(cluster, kCoreShare);
-    const double background = border.empty() ? HUGE_VAL : reach_of(border, 0.5) / kOverBackground;
-    const auto limit =
-        static_cast<float>(std::clamp(background, kNearestNoise * core, kFarthestMember * core));
+    double limit = kFarthestMember * core;
+    if (const float meeting = border.empty() ? 0 : reach_of(border, 0.5);
+        meeting > kFarOut * core) {
+      limit = std::min(meeting / kOverBackground, limit);
+    }
     std::copy_if(cluster.begin(), cluster.end(), std::back_inserter(within),
                  [&](auto site) { return scene.land.reach[site] <= limit; });
     const bool is_everything = members.size() == 1 && scene.settings.least_mass == 0;
     if (!is_everything && !scene.is_large_enough(within)) continue;
-    for (const std::int32_t site : cluster) horizon[site] = limit;
+    for (const std::int32_t site : cluster) horizon[site] = static_cast<float>(limit);
   }
   drop_background(scene, clusters, members, horizon);
   return horizon;

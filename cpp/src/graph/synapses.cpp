@@ -45,7 +45,7 @@ std::vector<Indices> Regions::members() const {
   return all;
 }
 
-Synapses wire(const Sites& sites, float bandwidth, const Runner& runner) {
+Synapses wire(const Sites& sites, Weights weights, float bandwidth, const Runner& runner) {
   const std::size_t size = sites.lists.sites, width = sites.lists.width;
   NeighbourGraph graph = link_neighbours(sites.lists, width, runner);
   const std::vector<float> closeness = closeness_by_rank(sites, runner);
@@ -80,7 +80,9 @@ Synapses wire(const Sites& sites, float bandwidth, const Runner& runner) {
       const float distance = sites.distances[lists_it ? own : theirs];
       const float stretch = (distance / scale[site]) * (distance / scale[other]);
       const float near = (lists_it ? closeness[own] : 0) + (back ? closeness[theirs] : 0);
-      const float weight = graph.overlaps[at] * near * (pull[site] * pull[other]) / (1 + stretch);
+      const float shape =
+          weights == Weights::kSharp ? graph.overlaps[at] * near : lists_it + (back > 0);
+      const float weight = shape * (pull[site] * pull[other]) / (1 + stretch);
       synapses.links[at] = {other, std::max(kFaintest, weight)};
       synapses.totals[site] += synapses.links[at].weight;
     }

@@ -23,6 +23,7 @@ def evolve(
     *,
     least_mass: float = 0.0,
     bandwidth: float = 0.0,
+    rungs: int = 1,
     finest: bool = False,
     lateral: bool = True,
 ) -> Field: ...

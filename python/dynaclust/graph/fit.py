@@ -9,7 +9,7 @@ from dynaclust import _core
 from dynaclust.arrays import NOISE, Floats, Integers
 from dynaclust.distance_matrix import checked_distances
 from dynaclust.graph.chart import FAR, chart_of
-from dynaclust.graph.heuristics import neighbour_count
+from dynaclust.graph.heuristics import neighbour_count, rung_count
 from dynaclust.graph.medium import GraphMedium
 from dynaclust.graph.moments import moments, unwrapped
 from dynaclust.hierarchy import Basins, Hierarchy, Placement, labeller
@@ -89,6 +89,7 @@ def _evolve(
             job.runner,
             least_mass=least_mass,
             bandwidth=min(width, FAR),
+            rungs=rung_count(len(masses)),
             finest=finest,
             lateral=lateral,
         )

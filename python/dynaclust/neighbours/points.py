@@ -74,10 +74,27 @@ def _like(table: Table, points: Table) -> Table:
     return table.toarray() if is_sparse(table) else type(points)(table)
 
 
-def _is_cheap_dense(table: Table) -> bool:
+def is_cheap_dense(table: Table) -> bool:
     """Dense rows have the quicker searches, and are worth a few times the memory."""
     rows, columns = table.shape
     return bool(rows * columns <= max(8 * table.nnz, 64 * rows, 2**20))
+
+
+def mapped_sites(
+    table: Table, weights: Floats | None, metric: Metric, job: Job
+) -> tuple[Sites, Table, Metric]:
+    """The sites, their places in the metric's space, and the metric as fitted to them."""
+    kept = metric.usable(table)
+    if weights is not None:
+        kept &= weights > 0
+    if not kept.any():
+        return Sites(np.full(len(kept), -1, np.int32), np.empty(0)), table[:0], metric
+    points = metric.project(table if kept.all() else table[kept])
+    ranks = rank_rows(points, job)
+    sites = Sites.from_ranks(ranks, kept, weights)
+    points = points[representatives(ranks)]
+    metric = metric.fitted(points, sites.weights)
+    return sites, metric.whiten(points), metric
 
 
 def index_points(
@@ -90,21 +107,12 @@ def index_points(
 ) -> tuple[Sites, Neighbours, PointIndex]:
     job.stage("duplicates")
     table = as_table(data)
-    if is_sparse(table) and _is_cheap_dense(table):
+    if is_sparse(table) and is_cheap_dense(table):
         table = table.toarray()
-    kept = metric.usable(table)
-    if weights is not None:
-        kept &= weights > 0
-    if not kept.any():
-        index = PointIndex(metric, np.empty((0, table.shape[1])), table.shape[1], seed)
-        return Sites(np.full(len(kept), -1, np.int32), np.empty(0)), Neighbours.none(0, 0), index
-    points = metric.project(table if kept.all() else table[kept])
-    ranks = rank_rows(points, job)
-    sites = Sites.from_ranks(ranks, kept, weights)
-    points = points[representatives(ranks)]
-    metric = metric.fitted(points, sites.weights)
-    points = metric.whiten(points)
+    sites, points, metric = mapped_sites(table, weights, metric, job)
     if is_sparse(points):
         points = SparseRows(points.indptr, points.indices, points.data, points.shape[1])
     index = PointIndex(metric, points, table.shape[1], seed)
+    if index.sites == 0:
+        return sites, Neighbours.none(0, 0), index
     return sites, index.search.among_sites(min(wanted(index.sites), index.sites - 1), job), index

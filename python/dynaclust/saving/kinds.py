@@ -21,6 +21,8 @@ KINDS = {
     "stepped-hierarchy": "field.stepped_hierarchy:SteppedHierarchy",
     "clusterings": "field.clusterings:Clusterings",
     "graph": "graph.medium:GraphMedium",
+    "flat": "graph.flat:Flat",
+    "flat-medium": "graph.flat:FlatMedium",
     # Neighbours.
     "metric": "metrics:Metric",
     "point-index": "neighbours.points:PointIndex",

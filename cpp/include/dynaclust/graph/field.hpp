@@ -11,6 +11,7 @@ namespace dynaclust::graph {
 struct Settings {
   double least_mass = 0;  // Of a cluster. With none, a few sites are enough.
   float bandwidth = 0;    // With none, each neuron has a length scale of its own.
+  int rungs = 1;          // Runs on ever fewer neighbours, of which the most typical is kept.
   bool finest = false;    // Every site is a basin, so that the tree has every possible cut.
   bool lateral = true;    // Without it nothing excites or competes: for measuring what that earns.
 };

@@ -60,10 +60,13 @@ struct Regions {
   std::vector<Indices> members() const;
 };
 
-// Weighs each link by the neighbours that its ends share and by how near they are. The mean total
-// is 1, so a sum of weights reads as a number of neurons. A positive `bandwidth` replaces each
-// neuron's own length scale.
-Synapses wire(const Sites& sites, float bandwidth, const Runner& runner);
+// A link's weight always falls with its length. Sharp weights also fall with its rank, and rise
+// with the neighbours that its ends share.
+enum class Weights { kSharp, kBroad };
+
+// The mean total is 1, so a sum of weights reads as a number of neurons. A positive `bandwidth`
+// replaces each neuron's own length scale.
+Synapses wire(const Sites& sites, Weights weights, float bandwidth, const Runner& runner);
 
 // The links among `members` alone. `place[neuron]` is a member's position among them, and anything
 // for other neurons.
