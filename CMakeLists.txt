@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.18...3.31)
 project(dynaclust VERSION 0.1.0 LANGUAGES CXX)
 
 option(DYNACLUST_OPENMP "Use OpenMP threads where the compiler has them" ON)
-option(DYNACLUST_PYTHON "Build the Python extension" ${SKBUILD})
+option(DYNACLUST_PYTHON "Build the Python extension" OFF)
 option(DYNACLUST_TESTS "Build the C++ tests" OFF)
 option(DYNACLUST_BENCHMARKS "Build the C++ benchmarks" OFF)
 option(DYNACLUST_WERROR "Treat warnings as errors" OFF)
