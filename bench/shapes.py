@@ -166,6 +166,15 @@ def touching_patches(rng: Generator) -> Labelled:
     return with_noise(discs, np.column_stack([along, rng.normal(0, 0.03, len(along))]))
 
 
+def mixed_scales(rng: Generator) -> Labelled:
+    """Pairs of overlapping Gaussians, each pair with a width of its own."""
+    widths = np.exp(rng.uniform(0, np.log(15), some(rng, 2, 5)))
+    offsets = polar(widths * rng.uniform(2, 2.6), rng.uniform(0, TURN, len(widths)))
+    centres = spaced(rng, 5.5 * widths)
+    pairs = np.vstack([centres + offsets, centres - offsets])
+    return gaussians(rng, pairs, some(rng, 100, 600), np.tile(widths, 2))
+
+
 def small_sets(rng: Generator) -> Labelled:
     centres = spaced(rng, np.full(some(rng, 2, 6), rng.uniform(2.3, 4)))
     return gaussians(rng, centres, some(rng, 20, 60))
@@ -226,6 +235,7 @@ FAMILIES: list[Callable[[Generator], Labelled]] = [
     blobs_in_noise,
     partial_background,
     lone_ring,
+    mixed_scales,
 ]
 
 CLOUDS: dict[str, Callable[[Generator, tuple[int, int]], np.ndarray]] = {

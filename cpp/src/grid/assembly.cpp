@@ -70,13 +70,14 @@ class Assembler {
 
       auto* const of_parts = &spans[groups_[index].first_part];
       for (std::size_t basin = 0; basin < division.peaks.size(); ++basin) {
-        float& time = of_parts[division.parts[basin]].first;
+        float& time = of_parts[division.part_of[basin]].first;
         time = std::min(time, division.peaks[basin].time);
       }
-      for_each_join_between(division.joins, division.parts, [&](const Join& join, auto a, auto b) {
-        for (const auto part : {a, b})
-          of_parts[part].second = std::min(of_parts[part].second, join.time);
-      });
+      for_each_join_between(division.joins, division.part_of,
+                            [&](const Join& join, auto a, auto b) {
+                              for (const auto part : {a, b})
+                                of_parts[part].second = std::min(of_parts[part].second, join.time);
+                            });
     }
   }
 
@@ -90,16 +91,16 @@ class Assembler {
       Division& division = groups_[index].division;
       const auto first = static_cast<std::int32_t>(model_.basins.size());
       std::vector<std::int32_t> targets;
-      for (std::size_t basin = 0; basin < division.parts.size(); ++basin) {
-        const std::int32_t part = division.parts[basin];
+      for (std::size_t basin = 0; basin < division.part_of.size(); ++basin) {
+        const std::int32_t part = division.part_of[basin];
         const std::int32_t target = division.is_final
                                         ? first + static_cast<std::int32_t>(basin)
                                         : patch_target(groups_[index].first_part + part);
         targets.push_back(options_.noise && division.is_noise[basin] ? kNone : target);
         if (!division.is_final) continue;
-        const Point peak = division.grid.point(division.peak_cells[basin]);
+        const Point peak = division.peak_of(basin);
         model_.basins.push_back({division.peaks[basin], 0, 0, peak, 0, 0});
-        model_.atlas.floors.push_back(options_.noise ? division.floors[part] : -1);
+        model_.atlas.floors.push_back(options_.noise ? division.parts[part].floor : -1);
       }
       add_patch(groups_[index], targets, model_.atlas);
       if (division.is_final) list_clusters(index, first);
@@ -110,9 +111,10 @@ class Assembler {
 
   void list_clusters(std::size_t index, std::int32_t first) {
     const Division& division = groups_[index].division;
-    for (std::size_t part = 0; part < division.seeds.size(); ++part) {
-      seeds_below_[index].push_back(first + division.seeds[part]);
-      model_.basins[first + division.seeds[part]].significance = division.significance[part];
+    for (std::size_t part = 0; part < division.parts.size(); ++part) {
+      seeds_below_[index].push_back(first + division.parts[part].seed);
+      model_.basins[first + division.parts[part].seed].significance =
+          division.parts[part].inheritance.significance;
     }
     for (const Join& join : division.joins) {
       model_.joins.push_back({first + join.first, first + join.second, join.time, join.level});
@@ -123,9 +125,9 @@ class Assembler {
     for (const double scale : division.grid.scale) cell_volume /= scale > 0 ? scale : 1;
     if (division.grid.size() == 1) return;
     for (std::size_t cell = 0; cell < division.basins.size(); ++cell) {
-      const std::int32_t basin = division.basins[cell], part = division.parts[basin];
-      const float edge =
-          std::max(division.floors[part], division.peaks[division.seeds[part]].level / 10);
+      const std::int32_t basin = division.basins[cell], part = division.part_of[basin];
+      const float edge = std::max(division.parts[part].floor,
+                                  division.peaks[division.parts[part].seed].level / 10);
       if (division.level[cell] > edge) model_.basins[first + basin].volume += cell_volume;
     }
   }
@@ -137,19 +139,19 @@ class Assembler {
       if (division.is_final) continue;
       auto* const of_parts = &seeds_below_[groups_[index].first_part];
       const auto nearest = [&](std::int32_t part, std::int32_t across) {
-        const Point target = division.grid.point(division.peak_cells[across]);
+        const Point target = division.peak_of(across);
         return *std::min_element(of_parts[part].begin(), of_parts[part].end(), [&](auto a, auto b) {
           return squared_distance(model_.basins[a].centre, target) <
                  squared_distance(model_.basins[b].centre, target);
         });
       };
-      const auto owners = grow_from_seeds(static_cast<std::int32_t>(division.parts.size()),
-                                          division.joins, division.seeds);
+      const auto owners = grow_from_seeds(static_cast<std::int32_t>(division.part_of.size()),
+                                          division.joins, division.seeds());
       for_each_join_between(division.joins, owners, [&](const Join& join, auto a, auto b) {
         model_.joins.push_back(
             {nearest(a, join.second), nearest(b, join.first), join.time, join.level});
       });
-      for (std::size_t part = 0; part < division.seeds.size(); ++part) {
+      for (std::size_t part = 0; part < division.parts.size(); ++part) {
         seeds_below_[index].insert(seeds_below_[index].end(), of_parts[part].begin(),
                                    of_parts[part].end());
       }
@@ -283,8 +285,8 @@ Atlas routes_to(const Groups& groups, const std::vector<std::int32_t>& wanted) {
   }
   for (const Group* group : divided) {
     std::vector<std::int32_t> targets;
-    for (std::size_t basin = 0; basin < group->division.parts.size(); ++basin) {
-      const std::int32_t part = group->first_part + group->division.parts[basin];
+    for (std::size_t basin = 0; basin < group->division.part_of.size(); ++basin) {
+      const std::int32_t part = group->first_part + group->division.part_of[basin];
       targets.push_back(group->division.is_noise[basin] ? kNone : target_of[part]);
     }
     add_patch(*group, targets, atlas);

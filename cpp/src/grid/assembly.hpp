@@ -3,6 +3,7 @@
 
 #include <deque>
 
+#include "dynaclust/grid/fit.hpp"
 #include "grid/division.hpp"
 
 namespace dynaclust {

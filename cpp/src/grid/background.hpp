@@ -5,13 +5,21 @@
 
 namespace dynaclust {
 
-// The background's weight in a unit of volume, or 0 if nothing stands above an even background.
-double find_background(const Ladder& ladder, const Sites& sites);
+struct Background {
+  double density = 0;       // Weight in a unit of volume; 0 if there is none.
+  bool heavy = false;       // It is so much of the data that faint clusters are to be expected.
+  double usual_kernel = 0;  // The kernel volume that suits the clusters on the whole, once known.
+
+  double level_on(const Rung& rung) const { return density * rung.kernel_volume(); }
+};
+
+// There is a background only if something stands above it.
+Background find_background(const Ladder& ladder, const Sites& sites);
 
 // How far a peak stands above a background of this level, in standard deviations.
 double above_background(const Rung& rung, double peak, double lump, double background_level);
 
-// The rung that best predicts each site from the others, given the background.
-std::size_t likeliest_rung(const Ladder& ladder, const Sites& sites, double background);
+// The rung that best predicts each site from the others.
+std::size_t likeliest_rung(const Ladder& ladder, const Sites& sites, const Background& background);
 
 }  // namespace dynaclust

@@ -4,18 +4,25 @@
 
 #include <vector>
 
-#include "dynaclust/grid/fit.hpp"
-#include "grid/sites.hpp"
+#include "grid/evidence.hpp"
 
 namespace dynaclust {
 
 // What a group is told by the group that it was part of.
 struct Inheritance {
-  double background = 0;   // Weight in a unit of volume; 0 if none is known.
-  double work_share = 1;   // Its share of all the data.
+  Background background = {};
+  bool seeks_background = true;  // If none was found in the whole, a part could only imagine one.
+  bool isolated = false;
+  bool afresh = true;      // The whole's grids were far too coarse for it.
   float significance = 0;  // Of the split that made it.
+  double work_share = 1;   // Its share of the data that the same grids served.
   int depth = 0;
-  bool inner = false;
+};
+
+struct Part {
+  std::int32_t seed;  // The basin that it grows from.
+  Inheritance inheritance;
+  float floor = 0;  // The level at or below which a cluster's rows are noise.
 };
 
 struct Division {
@@ -24,25 +31,24 @@ struct Division {
   std::vector<float> level;
   std::vector<std::int32_t> basins;  // For each cell.
 
-  std::vector<Peak> peaks;  // For each basin, as is what follows.
+  std::vector<Peak> peaks;  // For each basin, as are the next three.
   std::vector<std::int32_t> peak_cells;
-  std::vector<std::int32_t> parts;
+  std::vector<std::int32_t> part_of;
   std::vector<bool> is_noise;
   std::vector<Join> joins;
 
-  std::vector<std::int32_t> seeds;  // For each part, as is what follows.
-  std::vector<float> significance;
-  std::vector<float> floors;  // The level at or below which a cluster's rows are noise.
-
-  bool is_final = false;  // The parts are clusters.
-  bool unresolved = false;
-  bool zoom = false;
-  double background = 0;
+  std::vector<Part> parts;
+  bool is_final = false;               // The parts are clusters.
+  bool unresolved = false;             // There is structure finer than the finest grid.
   double claim_to_split = -Box::kFar;  // Should more clusters be wanted than the data supports.
-};
 
-// With `must_split` it makes the most plausible split, significant or not.
-Division divide(const Sites& sites, const Inheritance& inheritance, const GridOptions& options,
-                bool must_split, const Runner& runner);
+  Division() = default;
+  // Makes a part of each node, and uses up the landscape's cells.
+  Division(Landscape& landscape, const Nodes& nodes, const Standard& standard,
+           const Inheritance& of_each);
+
+  std::vector<std::int32_t> seeds() const;
+  Point peak_of(std::int32_t basin) const { return grid.point(peak_cells[basin]); }
+};
 
 }  // namespace dynaclust

@@ -2,21 +2,18 @@
 
 #include <cmath>
 
-#include "grid/background.hpp"
 #include "grid/heuristics.hpp"
 
 namespace dynaclust {
 
 using namespace heuristics;
 
-Evidence::Evidence(const Landscape& landscape, double least_mass, double background_level,
-                   bool inner)
+Evidence::Evidence(const Landscape& landscape, const Standard& standard)
     : landscape_(landscape),
       tree_(landscape.tree),
-      least_mass_(least_mass),
-      background_(background_level),
-      log_area_(std::log(std::max(landscape.rung->area, 1.0))),
-      inner_(inner) {}
+      standard_(standard),
+      background_level_(standard.background.level_on(*landscape.rung)),
+      log_area_(std::log(std::max(landscape.rung->area, 1.0))) {}
 
 double Evidence::height(std::int32_t node) const {
   const double body = landscape_.reliefs[node].body;
@@ -24,43 +21,67 @@ double Evidence::height(std::int32_t node) const {
 }
 
 double Evidence::valley_significance(std::int32_t node) const {
-  // The root of a Poisson count has a standard deviation of 1/2, whatever its mean.
+  // The root of a Poisson count has a standard deviation of 1/2, whatever its mean, and each
+  // kernel along the valley is one more look at it.
   const Relief& relief = landscape_.reliefs[node];
   const double depth = std::sqrt(height(node) / relief.lump + kSoftening) -
                        std::sqrt(kRipple * relief.saddle / relief.lump + kSoftening);
-  return std::sqrt(2.0) * depth * std::pow(1 + relief.valley, kValleyPower);
+  return depth * std::sqrt(2 * (1 + relief.valley));
 }
 
 double Evidence::island_significance(std::int32_t node) const {
   const Relief& relief = landscape_.reliefs[node];
-  if (background_ == 0 || relief.saddle > kShoreA * background_ + kShoreB * relief.lump)
+  if (!standard_.islands || !standard_.background.heavy ||
+      relief.saddle > kShoreLevels * background_level_ + kShoreCounts * relief.lump) {
     return -Box::kFar;
-  return above_background(*landscape_.rung, tree_.peak_of(node).level, relief.lump,
-                          std::max(kIslandContrast * background_, kIslandSaddle * relief.saddle));
+  }
+  return above_background(
+      *landscape_.rung, tree_.peak_of(node).level, relief.lump,
+      std::max(kIslandContrast * background_level_, kIslandSaddle * relief.saddle));
 }
 
 double Evidence::significance(std::int32_t node) const {
   return std::max(valley_significance(node), island_significance(node));
 }
 
-double Evidence::margin(std::int32_t node) const {
+double Evidence::valley_margin(std::int32_t node) const {
+  const Rung& rung = *landscape_.rung;
+  const Relief& relief = landscape_.reliefs[node];
   const auto& region = tree_[node];
-  if (region.mass < least_mass_) return -Box::kFar;
-  const double lump = landscape_.reliefs[node].lump;
-  const double as_island =
-      region.mass < kFewestExcited * lump
-          ? -Box::kFar
-          : island_significance(node) - kIslandBar - kIslandBarPerArea * log_area_;
-  if (region.excited < kFewestExcited * lump) return as_island;
-  const double share = region.excited / tree_[tree_.root()].mass;
-  const double bar =
-      kBar + kBarPerArea * log_area_ + kBarPerShare * std::log(share) + inner_ * kInnerBar;
-  return std::max(valley_significance(node) - bar, as_island);
+  const double fewest = kFewestPerRoot * std::sqrt(tree_[tree_.root()].mass / relief.lump);
+  if (region.excited < std::max(kFewestInCluster, fewest) * relief.lump ||
+      (background_level_ > 0 && height(node) < kAboveBackground * background_level_ + rung.own)) {
+    return -Box::kFar;
+  }
+
+  // Chance gets a try in each kernel, and does best where a single gap is enough to cut the data.
+  const double thinness =
+      rung.shape.dimensions() == 1 ? kThinnessOfLine : std::max(relief.thinness, 1.0f);
+  const double per_try =
+      kBarPerTry + kBarIfThin * std::log(thinness) + kBarIfIsolated * standard_.isolated;
+
+  // Chance makes bumps on a tail, but not a wide plateau beside something much denser.
+  const auto& parent = tree_[region.parent];
+  const double own_height = height(node) + kContrastSoftening * relief.lump;
+  const double contrast = height(parent.left == node ? parent.right : parent.left) / own_height;
+  const double kernels = region.excited / own_height;
+  const double credit = background_level_ > 0
+                            ? 0
+                            : kPlateauCredit * std::log(std::clamp(contrast, 1.0, kMostContrast)) *
+                                  std::log(std::max(kernels / kKernelsInBump, 1.0));
+  return valley_significance(node) + credit - kBar - per_try * log_area_;
 }
 
-Nodes Evidence::clusters(double highest_saddle) const {
+Nodes Evidence::clusters(double spare) const {
+  const double highest_saddle = standard_.highest_saddle * landscape_.rung->kernel_volume();
   return select_every_split(tree_, [&](std::int32_t node) {
-    return landscape_.reliefs[node].saddle < highest_saddle && margin(node) > 0;
+    const Relief& relief = landscape_.reliefs[node];
+    if (tree_[node].mass < std::max(standard_.least_mass, kFewestInCluster * relief.lump) ||
+        relief.saddle > highest_saddle) {
+      return false;
+    }
+    return valley_margin(node) > spare ||
+           island_significance(node) > kIslandBar + kIslandBarPerTry * log_area_;
   });
 }
 
@@ -77,11 +98,11 @@ double Evidence::merit(const Nodes& nodes) const {
   double merit = 0;
   for (std::size_t cluster = 0; cluster < nodes.size(); ++cluster) {
     const std::int32_t node = nodes[cluster];
-    const double depth = std::clamp(1 - landscape_.reliefs[node].saddle / height(node), 0.01, 1.0);
-    merit -= shares[cluster] * std::log(shares[cluster]) * std::pow(depth, kDepthPower) *
-             std::pow(std::log1p(std::max(significance(node), 0.0)), kEvidencePower);
+    const double depth = std::max(1 - landscape_.reliefs[node].saddle / height(node), 0.01);
+    const double sureness = std::log1p(std::max(significance(node), 0.01));
+    merit -= shares[cluster] * std::log(shares[cluster]) * depth * sureness;
   }
-  return merit * std::exp(kAreaPower * log_area_);
+  return merit;
 }
 
 std::pair<double, Nodes> Evidence::best_split() const {
@@ -89,10 +110,9 @@ std::pair<double, Nodes> Evidence::best_split() const {
   for (std::int32_t node = tree_.basin_count(); node <= tree_.root(); ++node) {
     const std::int32_t left = tree_[node].left, right = tree_[node].right;
     const double smaller = std::min(tree_[left].mass, tree_[right].mass);
-    if (smaller < std::max(least_mass_, 0.5)) continue;
+    if (smaller < std::max(standard_.least_mass, 0.5)) continue;
     const double weaker = std::min(significance(left), significance(right));
-    const double claim =
-        weaker - (kBarPerArea + kForcedArea) * log_area_ + kForcedMass * std::log(smaller);
+    const double claim = weaker + kForcedPerSize * std::log(smaller) - kForcedPerTry * log_area_;
     if (claim > best.first) best = {claim, {left, right}};
   }
   return best;

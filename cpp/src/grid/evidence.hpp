@@ -2,23 +2,29 @@
 #pragma once
 
 #include "dynaclust/hierarchy/selection.hpp"
+#include "grid/background.hpp"
 #include "grid/landscape.hpp"
 
 namespace dynaclust {
 
+// What a region is held to.
+struct Standard {
+  double least_mass = 0;
+  Background background = {};
+  bool islands = false;   // Standing above a heavy background is enough, without a deep valley.
+  bool isolated = false;  // The whole group has already shown itself as one cluster.
+  double highest_saddle = Box::kFar;  // As weight in a unit of volume.
+};
+
 class Evidence {
  public:
-  // With a positive background level, a region may also stand out as an island above that.
-  Evidence(const Landscape& landscape, double least_mass, double background_level = 0,
-           bool inner = false);
+  Evidence(const Landscape& landscape, const Standard& standard);
 
   // How far the node stands above its surroundings, in standard deviations.
   double significance(std::int32_t node) const;
-  // That, less what chance can give. Positive for a cluster.
-  double margin(std::int32_t node) const;
 
-  // The clusters below every significant split whose saddle is below `highest_saddle`.
-  Nodes clusters(double highest_saddle = Box::kFar) const;
+  // The clusters below every split whose two sides beat chance by more than `spare`.
+  Nodes clusters(double spare = 0) const;
 
   // How much a partition says that is worth believing, for comparing rungs.
   double merit(const Nodes& nodes) const;
@@ -27,14 +33,15 @@ class Evidence {
   std::pair<double, Nodes> best_split() const;
 
  private:
+  double height(std::int32_t node) const;
   double valley_significance(std::int32_t node) const;
   double island_significance(std::int32_t node) const;
-  double height(std::int32_t node) const;
+  double valley_margin(std::int32_t node) const;
 
   const Landscape& landscape_;
   const MergeTree& tree_;
-  double least_mass_, background_, log_area_;
-  bool inner_;
+  Standard standard_;
+  double background_level_, log_area_;
 };
 
 }  // namespace dynaclust

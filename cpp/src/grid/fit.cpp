@@ -1,10 +1,8 @@
 #include "dynaclust/grid/fit.hpp"
 
-#include <numeric>
-
 #include "dynaclust/errors.hpp"
 #include "grid/assembly.hpp"
-#include "grid/heuristics.hpp"
+#include "grid/divider.hpp"
 
 namespace dynaclust {
 namespace {
@@ -46,7 +44,7 @@ class Fitter {
         Group& group = groups_[wanted[slot]];
         const double unit_before = group.sites.sampling.unit;
         group.sites = sites_of(found, options_.bandwidth);
-        group.inheritance.background *= unit_before / group.sites.sampling.unit;
+        group.inheritance.background.density *= unit_before / group.sites.sampling.unit;
         group.surveyed = true;
       });
     }
@@ -95,7 +93,7 @@ class Fitter {
         }
         group.first_part = static_cast<std::int32_t>(groups_.size());
         for (Group& part : parts[task]) {
-          const bool unseen = group.division.zoom && gains_from_rows(part, 1);
+          const bool unseen = part.inheritance.afresh && gains_from_rows(part, 1);
           (unseen ? waiting : next).push_back(static_cast<std::int32_t>(groups_.size()));
           groups_.push_back(std::move(part));
         }
@@ -118,13 +116,13 @@ class Fitter {
 
   static std::vector<Group> share_out(Group& group) {
     Division& division = group.division;
-    std::vector<Group> parts(division.seeds.size());
+    std::vector<Group> parts(division.parts.size());
     Indices part_of;
     std::vector<std::size_t> sizes(parts.size() + 1);
     part_of.reserve(group.sites.all.size());
     for (const Site& site : group.sites.all) {
       const std::int32_t basin = division.basins[division.grid.nearest(site.point.data())];
-      part_of.push_back(division.is_noise[basin] ? kNone : division.parts[basin]);
+      part_of.push_back(division.is_noise[basin] ? kNone : division.part_of[basin]);
       ++sizes[part_of.back() + 1];
     }
     for (std::size_t part = 0; part < parts.size(); ++part)
@@ -137,17 +135,16 @@ class Fitter {
     }
     group.sites.all = std::move(rest);
 
-    const Inheritance& own = group.inheritance;
     for (std::size_t index = 0; index < parts.size(); ++index) {
       Group& part = parts[index];
-      // Blur can raise a peak between sites. Its part then gets a site too light to count.
+      // Blur can raise a peak between sites. Its part then gets a site that weighs nothing.
       if (part.sites.all.empty())
-        part.sites.all = {{division.grid.point(division.peak_cells[division.seeds[index]]), 0}};
+        part.sites.all = {{division.peak_of(division.parts[index].seed), 0}};
       part.sites.sampling = group.sites.sampling;
-      const double share = division.zoom ? 1 : own.work_share * part.sites.mass() / mass;
-      const float significance = parts.size() > 1 ? division.significance[index] : own.significance;
-      part.inheritance = {division.background, share, significance, own.depth + 1,
-                          own.inner || !division.zoom};
+      Inheritance& inherited = part.inheritance = division.parts[index].inheritance;
+      inherited.depth = group.inheritance.depth + 1;
+      if (!inherited.afresh)
+        inherited.work_share = group.inheritance.work_share * part.sites.mass() / mass;
     }
     return parts;
   }
@@ -159,7 +156,7 @@ class Fitter {
     for (std::size_t index = 0; index < groups_.size(); ++index) {
       const Division& division = groups_[index].division;
       if (!division.is_final) continue;
-      clusters += division.seeds.size();
+      clusters += division.parts.size();
       if (division.claim_to_split > best.first) best = {division.claim_to_split, index};
     }
     return clusters < static_cast<std::size_t>(options_.clusters) ? best.second : kNone;

@@ -1,4 +1,6 @@
-// Every tuned constant of the automatic method on a grid, with its reason.
+// Every tuned constant of the automatic method on a grid, with its reason. Arrays have an entry for
+// each number of dimensions. Levels are effective counts, and a kernel is the volume that one
+// covers.
 #pragma once
 
 #include <algorithm>
@@ -6,12 +8,17 @@
 
 namespace dynaclust::heuristics {
 
-// --- Rows to sites
+// --- From rows to sites
 
+// Up to here a census fits the cache, and binning each distinct row is quicker than a second pass.
 inline constexpr std::size_t kExactSites = 32768;
+// Enough to see rounding and copies in more rows than that.
 inline constexpr std::size_t kSampledSites = 4096;
+// Fewer evenly spaced values are more likely categories than rounding.
 inline constexpr std::size_t kFewestRoundedValues = 5;
+// So many heavy sites can be real spikes, such as zeros or a saturated detector.
 inline constexpr std::size_t kBelievedSpikes = 10;
+// The lattice that rows are counted on stays within the last-level cache until they are very many.
 inline constexpr double kMostCountingNodes = 1 << 22;
 inline double counting_nodes(double observations, int dimensions) {
   const double fewest[] = {1 << 14, 1 << 18, 1 << 20};
@@ -20,93 +27,140 @@ inline double counting_nodes(double observations, int dimensions) {
 
 // --- The ladder
 
+// The narrowest blur that the grid leaves no pattern in.
 inline constexpr double kBandwidthCells = 1.3;
-inline constexpr double kKernelWidth = 4.83;
+// The first rung has this many cells along the longest side: just enough to show two peaks.
 inline constexpr double kCoarsestCells = 7.35;
 inline constexpr int kMostRungs = 40;
-inline constexpr double kMostCells[] = {1 << 14, 1 << 19, 1 << 21};
-inline constexpr double kCheapPerSite = 8;
+// Past this size it is cheaper to divide the data and give each part its own grids.
+inline constexpr double kMostCells[] = {1 << 14, 1 << 19, 1 << 20};
+// The cells that a rung may have with no sign of finer structure, in case a few sites have some.
 inline double cheap_cells(std::size_t sites, int dimensions, double work_share) {
-  const double most[] = {1 << 11, 1 << 17, 1 << 18},
-               per_site = kCheapPerSite * (dimensions > 2 ? 8 : 1);
-  return std::min(per_site * sites, most[dimensions - 1] * work_share) +
-         (dimensions > 2 ? 4000 : 1000);
+  const double most[] = {1 << 11, 1 << 17, 1 << 18}, per_site[] = {8, 8, 64},
+               fewest[] = {1000, 1000, 4000};
+  const int entry = dimensions - 1;
+  return fewest[entry] + std::min(per_site[entry] * sites, most[entry] * work_share);
 }
+// A Gaussian sharpens by this much at a bandwidth of about 0.4 of its own width.
 inline constexpr double kResolvedSharpening = 0.1;
+// With fewer kernels, clumping is too noisy to act on.
 inline constexpr double kClumpingArea = 100;
-inline constexpr double kFewestNeighbours = 1.5;
+// No valley can be significant between levels lower than this many observations.
 inline constexpr double kFewestInKernel = 3;
+// A level that is good to about 30%, for memberships.
+inline constexpr double kSmoothLevel = 12;
 
-// --- The field
+// --- The field, with tau = 1 and an input of 1 at the 90th percentile of the level
 
-inline constexpr int kSteps = 48;
-inline constexpr double kTimeStep = 0.125;
+// A cell ignites at about log(1 + 1 / input), so the last step lights an input of 0.004.
+inline constexpr int kSteps = 24;
+inline constexpr double kTimeStep = 0.25;
 inline constexpr float kEndTime = 7;
 inline constexpr float kInitialState = -1;
 inline constexpr double kRestingLevel = 0.003;
+// Inhibition must at least balance excitation, or fronts run through the valleys.
 inline constexpr double kExcitation = 0.1;
 inline constexpr double kInhibition = 0.1;
 inline constexpr double kExcitationCells = 1.3;
-inline constexpr double kInhibitionCells = 2.6;
-inline constexpr double kLateralReach = 3;
+inline constexpr double kInhibitionCells = 2.2;
+inline constexpr double kLateralReach = 2.5;
+// Less than the blur leaves at the end of its reach from one observation.
 inline constexpr float kEmptyLevel = 1e-3f;
 
-// --- Splits
+// --- Splits. The bars are set so that about 2% of structureless clouds pass them.
 
-inline constexpr double kFewestExcited = 4;
-inline constexpr double kSoftening = 1.45;
-inline constexpr double kRipple = 1.05;
-inline constexpr double kValleyPower = 0.43;
-inline constexpr double kPeakShare = 0.11;
-inline constexpr double kBar = 0.5;
-inline constexpr double kBarPerArea = 0.62;
-inline constexpr double kBarPerShare = 0.08;
-inline constexpr double kDepthPower = 1;
-inline constexpr double kEvidencePower = 0.7;
-inline constexpr double kAreaPower = -0.06;
-inline constexpr double kForcedMass = 1;
-inline constexpr double kForcedArea = 0;
-inline constexpr double kInnerBar = 0;
-inline constexpr double kNaturalCount = 12;
-
-// --- Groups far apart
-
-inline constexpr double kTightSharpening = 0.5;
-inline constexpr double kTightCells = 24;
-inline constexpr double kIslandLevel = 3;
-inline constexpr double kStrayShare = 0.02;
-inline constexpr double kStrayMass = 10;
+// A cluster has a few observations, and more where there are many to pick a few from.
+inline constexpr double kFewestInCluster = 4;
+inline constexpr double kFewestPerRoot = 0.1;
+// A region's height lies this far from its body to its peak, which is noisier.
+inline constexpr double kPeakShare = 0.07;
+// The root of a count near zero varies less than it seems to.
+inline constexpr double kSoftening = 1.15;
+// The grid and the edges of a shape make valleys this shallow, however many rows there are.
+inline constexpr double kRipple = 1.09;
+// A border counts in full as valley down to half of the saddle's level.
+inline constexpr double kNearSaddle = 2;
+// The bar is kBar plus a rate times the log of the kernels that chance had to choose from.
+inline constexpr double kBar = 0.05;
+inline constexpr double kBarPerTry = 0.35;
+inline constexpr double kBarIfThin = 0.62;
+inline constexpr double kThinnessOfLine = 2.5;
+// Each isolated cluster is tested again on its own, so that test must seldom err.
+inline constexpr double kBarIfIsolated = 0.28;
+inline constexpr double kIsolatingDepth = 0.2;
+// The first split claims that there is any structure at all.
+inline constexpr double kFirstSplitSpare = 0.5;
+// The credit is this times log(contrast) times log(size over that of a chance bump).
+inline constexpr double kPlateauCredit = 0.75;
+inline constexpr double kMostContrast = 6;
+inline constexpr double kKernelsInBump = 2.5;
+inline constexpr double kContrastSoftening = 0.5;
+// Whoever asks for more clusters than the data shows wants large ones.
+inline constexpr double kForcedPerSize = 2.2;
+inline constexpr double kForcedPerTry = 0.05;
+// Bounds the work on data that is clumped at every scale.
 inline constexpr int kDeepest = 32;
+
+// --- Wide fields
+
+// Groups are far apart if they are points on a rung with this many cells along a side.
+inline constexpr double kFarApartCells = 24;
+// One or two rows alone are always strays, and up to ten are if they are a small share.
+inline constexpr double kLoneMass = 2.5;
+inline constexpr double kStrayMass = 10;
+inline constexpr double kStrayShare = 0.02;
+// A tile's background can be seen one site at a time within kMostCells.
 inline constexpr double kTileMass[] = {16384, 16384, 4096};
+inline constexpr double kFewestPartsInTile = 8;
 
-// --- Background
+// --- Finding a background
 
+// The level that one close neighbour, or a few farther ones, make.
 inline constexpr double kFewNeighbours = 2.5;
+// Fewer sites than this are the ones that set the box, and say nothing of what fills it.
 inline constexpr double kFewestInBackground = 12;
+// On finer rungs any smooth density looks even.
 inline constexpr double kLeastTestableLevel = 0.4;
-inline constexpr double kBoxEvenness = 3.5;
-inline constexpr double kPartEvenness = 2;
-inline constexpr double kPartSurplus = 2;
-inline constexpr double kLonelyInTail = 1.45;
-inline constexpr double kPlateauKernels = 30;
+// Odds of about 100 to 1, as several rungs are tried.
+inline constexpr double kEvenness = 4.5;
+// Times the root of the level: the sites in a kernel where Gaussian tails have that level.
+inline constexpr double kLonelyInTail[] = {1.9, 1.45, 1.45};
+inline constexpr double kSurplus = 2;
+// A Gaussian's tail covers the same area in each octave; a plateau must cover far more.
 inline constexpr double kPlateauRatio = 3;
+inline constexpr double kPlateauKernels = 30;
+// At twice the background's level, a site is as likely to be a cluster's as not.
+inline constexpr double kAboveBackground = 2;
+// More sites than chance gives must stand this many standard deviations above that.
 inline constexpr double kDenseHeight = 2.4;
-inline constexpr double kDenseShare = 0.05;
-inline constexpr double kBackgroundFloor = 1.7;
-inline constexpr double kCoarseFavour = 0.017;
+inline constexpr double kDenseShare = 0.03;
+inline constexpr double kHeavyShare = 0.25;
+// At a level of 3 or more a background has no long gaps of half its density.
 inline constexpr double kMoatLevel = 3;
 inline constexpr double kMoatDepth = 0.5;
-inline constexpr double kIslandShift = 1;
-inline constexpr double kIslandBar = 2;
-inline constexpr double kIslandBarPerArea = 0.1;
+// Above this level a background is smooth enough that finer rungs add nothing.
+inline constexpr double kAmpleBackground = 12;
+
+// --- Clusters in a background. "Levels" multiply the background's level; "counts" add to it.
+
+// The likelihood that picks the bandwidth: its sample, the least that a site is given, a slight
+// lean to coarser rungs, and how strongly a cluster is drawn to the usual bandwidth.
+inline constexpr std::size_t kLikelihoodSites = 2048;
+inline constexpr double kLikelihoodFloor = 1.7;
+inline constexpr double kCoarseFavour = 0.017;
+inline constexpr double kUsualPull = 8;
+// An island is a region whose saddle is below the shore, and whose peak clears the bar.
+inline constexpr double kShoreLevels = 4.5;
+inline constexpr double kShoreCounts = 3;
 inline constexpr double kIslandContrast = 1.2;
 inline constexpr double kIslandSaddle = 0.5;
-inline constexpr double kShoreA = 3.5;
-inline constexpr double kShoreB = 3;
-inline constexpr double kLinkA = 2.2;
-inline constexpr double kLinkB = 2.6;
-inline constexpr double kFloorA = 1.05;
-inline constexpr double kFloorB = 0;
-inline constexpr double kFloorPeak = 0.04;
+inline constexpr double kIslandBar = 1.7;
+inline constexpr double kIslandBarPerTry = 0.1;
+// A neighbouring basin belongs to a cluster if their saddle is above what a background gives.
+inline constexpr double kLinkLevels = 2.2;
+inline constexpr double kLinkCounts = 2.6;
+// A member's level, from other sites, is above the background and what blur spills from the peak.
+inline constexpr double kFloorLevels = 1.05;
+inline constexpr double kSpillOfPeak = 0.04;
 
 }  // namespace dynaclust::heuristics

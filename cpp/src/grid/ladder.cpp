@@ -1,11 +1,8 @@
 #include "grid/ladder.hpp"
 
 #include <cmath>
-#include <cstring>
 
 #include "dynaclust/field/binning.hpp"
-#include "dynaclust/field/convolution.hpp"
-#include "dynaclust/grid/atlas.hpp"
 #include "grid/heuristics.hpp"
 
 namespace dynaclust {
@@ -14,53 +11,10 @@ namespace {
 using namespace heuristics;
 
 constexpr double kRootTwo = 1.4142135623730951;
-// Linear binning widens the blur by a variance of 1/6, and interpolation by the same again.
-constexpr double kVariance = kBandwidthCells * kBandwidthCells + 1.0 / 6;
-
-double power(double base, int exponent) {
-  double product = 1;
-  while (exponent-- > 0) product *= base;
-  return product;
-}
 
 double half_octaves(int steps) {
   return std::ldexp(steps & 1 ? kRootTwo : 1, (steps - (steps & 1)) / 2);
 }
-
-GridShape shape_of(const Lattice& grid) {
-  std::vector<std::size_t> extents;
-  for (int axis = 0; axis < kMostColumns; ++axis) {
-    if (grid.scale[axis] > 0) extents.push_back(grid.extent[axis]);
-  }
-  return GridShape(extents.empty() ? std::vector<std::size_t>{1} : extents);
-}
-
-// The levels below which given shares of the weight lie, to within a sixteenth of an octave.
-class LevelHistogram {
- public:
-  void add(float level, float weight) {
-    std::int32_t bits;
-    std::memcpy(&bits, &level, sizeof bits);
-    weights_[std::clamp((bits >> kShift) - kFirstBin, 0, kBins - 1)] += weight;
-  }
-  float level_at(double weight_below) const {
-    std::int32_t bin = 0;
-    while (bin < kBins - 1 && (weight_below -= weights_[bin]) > 0) ++bin;
-    const std::int32_t bits = (bin + kFirstBin) << kShift | 1 << (kShift - 1);
-    float level;
-    std::memcpy(&level, &bits, sizeof level);
-    return level;
-  }
-
- private:
-  static constexpr std::int32_t kShift = 20, kFirstBin = 123 * 8, kBins = 44 * 8;
-  double weights_[kBins] = {};
-};
-
-struct Counts {
-  Lattice grid;
-  std::vector<float> weights, squares;
-};
 
 Counts count_sites(const Sites& sites, const Lattice& grid, const Runner& runner) {
   const GridFrame frame{shape_of(grid), {0, 0, 0}, {1, 1, 1}};
@@ -119,7 +73,7 @@ Counts coarsened(const Counts& fine, const Lattice& grid) {
   const Counts* from = &fine;
   for (int axis = 0; axis < kMostColumns; ++axis) {
     if (grid.scale[axis] == fine.grid.scale[axis]) continue;
-    coarse.weights = halved(from->weights, coarse.grid.extent, axis, grid.extent[axis]);
+    coarse.counts = halved(from->counts, coarse.grid.extent, axis, grid.extent[axis]);
     coarse.squares = halved(from->squares, coarse.grid.extent, axis, grid.extent[axis]);
     coarse.grid.extent[axis] = grid.extent[axis];
     from = &coarse;
@@ -193,83 +147,24 @@ bool hides_structure(const std::vector<Rung>& rungs) {
          2 * last.clumping > rungs[rungs.size() - 2].clumping;
 }
 
+// Whether the sparsest sites, or clusters among them, have yet to be seen one by one.
+bool background_needs_finer(const Rung& rung, int rungs_past_cheap) {
+  if (rung.sparse > kAmpleBackground || rungs_past_cheap >= 4) return false;
+  if (rung.sparse > 1.1 * rung.own && rungs_past_cheap < 2) return true;
+  return rung.sparse < 2 * rung.own && rung.dense > 1.5 * rung.own &&
+         2 * rung.sharpening > kResolvedSharpening;
+}
+
 }  // namespace
 
-Rung::Rung(const Lattice& lattice, std::vector<float> cell_counts, std::vector<float> cell_squares,
-           const Runner& runner)
-    : grid(lattice),
-      shape(shape_of(lattice)),
-      counts(std::move(cell_counts)),
-      squares(std::move(cell_squares)) {
-  const int dimensions = shape.dimensions();
-  kernel_cells = power(std::sqrt(4 * M_PI * kVariance), dimensions);
-  const auto own_level = [&](double variance) {
-    return kernel_cells / power(std::sqrt(2 * M_PI * (variance + 1.0 / 3)), dimensions);
-  };
-  own = own_level(kBandwidthCells * kBandwidthCells);
-  const double wide_own = own_level(4 * kBandwidthCells * kBandwidthCells);
-  level = blur(counts, shape, {kBandwidthCells, kernel_cells, 4}, runner);
-  wide_level = blur(counts, shape, {2 * kBandwidthCells, kernel_cells, 3}, runner);
-
-  occupied.resize(counts.size() + 1);
-  std::size_t found = 0;
-  for (std::size_t cell = 0; cell < counts.size(); ++cell) {
-    occupied[found] = static_cast<std::int32_t>(cell);
-    found += counts[cell] > 0;
-  }
-  occupied.resize(found);
-
-  LevelHistogram histogram;
-  double mass = 0, gain = 0, chance = 0;
-  for (const std::int32_t cell : occupied) {
-    const float count = counts[cell], per_wide = 1 / wide_level[cell];
-    histogram.add(level[cell], count);
-    mass += count;
-    area += count / level[cell];
-    gain += count * (level[cell] * per_wide - 1);
-    chance += (squares.empty() ? count : squares[cell]) * per_wide;
-  }
-  chance *= own - wide_own;
-  median = histogram.level_at(0.5 * mass);
-  reference = histogram.level_at(0.9 * mass);
-  sharpening = (gain - chance) / mass;
-  clumping = (gain - chance) / chance;
-}
-
-double Rung::kernel_volume() const {
-  double volume = kernel_cells;
-  for (const double scale : grid.scale) volume /= scale > 0 ? scale : 1;
-  return volume;
-}
-
-float Rung::level_at(const Point& point) const {
-  Point position;
-  for (int axis = 0; axis < kMostColumns; ++axis) {
-    position[axis] = grid.clamped(axis, grid.position(axis, point[axis]));
-  }
-  return interpolate(grid, level.data(), position.data());
-}
-
-double Rung::level_without(const Site& site) const {
-  static const std::vector<double> taps = Gaussian{kBandwidthCells}.axis_weights();
-  double own_level = site.weight * kernel_cells;
-  for (int axis = 0; axis < kMostColumns; ++axis) {
-    if (grid.scale[axis] == 0) continue;
-    const double position = grid.clamped(axis, grid.position(axis, site.point[axis]));
-    const double share = position - static_cast<std::int32_t>(position);
-    own_level *= taps[0] - 2 * share * (1 - share) * (taps[0] - taps[1]);
-  }
-  // Of a count of observations, one is left out.
-  if (squares.empty() && site.weight > 1) own_level /= site.weight;
-  return std::max(level_at(site.point) - own_level, 0.0);
-}
-
-Ladder build_ladder(const Sites& sites, double work_share, double bandwidth,
+Ladder build_ladder(const Sites& sites, const LadderPlan& plan,
                     const std::function<bool(const Rung&)>& enough, const Runner& runner) {
-  const Grids grids(sites, bandwidth);
+  const Grids grids(sites, plan.bandwidth);
   const int dimensions = shape_of(grids[0]).dimensions();
   const int last = grids.last_within(kMostCells[dimensions - 1]);
-  const int last_cheap = grids.last_within(cheap_cells(sites.all.size(), dimensions, work_share));
+  const int last_cheap =
+      grids.last_within(cheap_cells(sites.all.size(), dimensions, plan.work_share));
+  const bool bandwidth_in_reach = plan.bandwidth > 0 && last == grids.last() && !grids.cut_short();
 
   // The two finest of the cheap rungs are binned, and the rest follow from them.
   std::vector<Counts> cheap(last_cheap + 1);
@@ -280,21 +175,21 @@ Ladder build_ladder(const Sites& sites, double work_share, double bandwidth,
   });
 
   Ladder ladder;
-  for (int rung = 0;; ++rung) {
-    Counts counts =
-        rung <= last_cheap ? std::move(cheap[rung]) : count_sites(sites, grids[rung], runner);
-    const Rung& added = ladder.rungs.emplace_back(counts.grid, std::move(counts.weights),
-                                                  std::move(counts.squares), runner);
-    const bool hides = hides_structure(ladder.rungs);
-    if (bandwidth > 0) {
-      ladder.unresolved = rung < grids.last() || grids.cut_short();
-    } else {
-      ladder.unresolved = hides;
-      if (added.reference < added.own + kFewestNeighbours) break;
-      if (!hides && (rung >= last_cheap || added.median < kFewestInKernel * added.own)) break;
+  bool telling = true;
+  for (int index = 0; index <= last; ++index) {
+    const Rung& rung = ladder.rungs.emplace_back(
+        index <= last_cheap ? std::move(cheap[index]) : count_sites(sites, grids[index], runner),
+        runner);
+    if (telling) {
+      ladder.telling = ladder.rungs.size();
+      ladder.unresolved = plan.bandwidth > 0 ? !bandwidth_in_reach : hides_structure(ladder.rungs);
+      const float level = ladder.unresolved ? rung.dense : rung.median;
+      telling = bandwidth_in_reach ||
+                (level > kFewestInKernel * rung.own && (ladder.unresolved || index < last_cheap));
     }
-    const bool bandwidth_in_reach = bandwidth > 0 && last == grids.last() && !grids.cut_short();
-    if (rung == last || (!bandwidth_in_reach && enough(added))) break;
+    if (!bandwidth_in_reach && enough(rung)) break;
+    if (!telling && !(plan.for_background && background_needs_finer(rung, index - last_cheap)))
+      break;
   }
   return ladder;
 }

@@ -19,7 +19,7 @@ constexpr float kLastStep = kSteps * kTimeStep, kLastUnlit = (kLastStep + kEndTi
 
 std::vector<float> evolve(const Rung& rung, double lateral_gain, const Runner& runner) {
   std::vector<float> input(rung.level.size());
-  const float gain = 1 / rung.reference;
+  const float gain = 1 / rung.dense;
   for (std::size_t cell = 0; cell < input.size(); ++cell) input[cell] = rung.level[cell] * gain;
   const Kernel kernel{{{kExcitationCells, lateral_gain * kExcitation, kLateralReach},
                        {kInhibitionCells, -lateral_gain * kInhibition, kLateralReach}}};
@@ -93,10 +93,14 @@ void for_each_run(const GridShape& shape, const Visit& visit) {
   }
 }
 
-// Every pair of basins that touch: their earliest join, and the wide level summed along the border.
+struct BorderSums {
+  float level = 0, wide = 0;
+};
+
+// Every pair of basins that touch: their earliest join, and the levels summed along the border.
 struct Borders {
   std::vector<Join> joins;
-  std::vector<float> sums;
+  std::vector<BorderSums> sums;
 
   explicit Borders(const Landscape& landscape) {
     const Rung& rung = *landscape.rung;
@@ -122,66 +126,80 @@ struct Borders {
           border = static_cast<std::int32_t>(joins.size());
           next.push_back(std::exchange(head[low], border));
           joins.push_back({low, high, kNever, 0});
-          sums.push_back(0);
+          sums.emplace_back();
         }
         Join& join = joins[border];
         join.time = std::min(join.time, std::max(times[cell], times[other]));
         join.level = std::max(join.level, std::min(rung.level[cell], rung.level[other]));
-        sums[border] += (rung.wide_level[cell] + rung.wide_level[other]) / 2;
+        sums[border].level += std::min(rung.level[cell], rung.level[other]);
+        sums[border].wide += (rung.wide_level[cell] + rung.wide_level[other]) / 2;
       }
     });
   }
 };
 
-std::vector<Relief> measure_reliefs(const Landscape& landscape, const Borders& borders) {
-  const Rung& rung = *landscape.rung;
-  const MergeTree& tree = landscape.tree;
-  std::vector<double> wide(tree.root() + 1), squares(wide.size()), border_sums(wide.size());
-  for (const std::int32_t cell : rung.occupied) {
-    const std::int32_t basin = landscape.basins[cell];
-    if (basin == kNone) continue;
-    wide[basin] += rung.counts[cell] * rung.wide_level[cell];
-    if (!rung.squares.empty()) squares[basin] += rung.squares[cell];
-  }
-  for (std::size_t border = 0; border < borders.joins.size(); ++border) {
-    const Join& join = borders.joins[border];
-    border_sums[tree.meeting(join.first, join.second)] += borders.sums[border];
-  }
-
-  const auto born_at = [&](std::int32_t node) {
-    return node < tree.basin_count() ? tree.peaks()[node].level : tree.join_of(node).level;
-  };
-  const auto dies_at = [&](std::int32_t node) {
-    return node < tree.root() ? born_at(tree[node].parent) : 0;
-  };
-  const int dimensions = rung.shape.dimensions();
-  const double across = rung.kernel_cells / kKernelWidth;
-  std::vector<Relief> reliefs(wide.size());
-  std::vector<std::int32_t> half(wide.size());  // The first descendant to hold half of each node.
+// For each node, the level at which a part of it first holds half of its excited weight.
+void measure_bodies(const MergeTree& tree, std::vector<Relief>& reliefs) {
+  std::vector<std::int32_t> holders(reliefs.size());
   for (std::int32_t node = 0; node <= tree.root(); ++node) {
-    const auto [left, right] = std::pair(tree[node].left, tree[node].right);
-    std::int32_t& holder = half[node] = node;
-    if (left != kNone) {
-      wide[node] = wide[left] + wide[right];
-      squares[node] = squares[left] + squares[right];
-      holder = half[tree[left].excited >= tree[right].excited ? left : right];
-    }
+    const std::int32_t left = tree[node].left, right = tree[node].right;
+    std::int32_t& holder = holders[node] =
+        left == kNone ? node : holders[tree[left].excited >= tree[right].excited ? left : right];
     while (2 * tree[holder].excited < tree[node].excited) holder = tree[holder].parent;
-    if (tree[node].excited <= 0) continue;
 
     const auto& held = tree[holder];
     const double at_birth =
         held.left == kNone ? 0 : tree[held.left].excited + tree[held.right].excited;
     const double wanting = tree[node].excited / 2 - at_birth;
     const double into_life = wanting > 0 ? wanting / (held.excited - at_birth) : 0;
+    const float born = tree.birth_level(holder);
+    reliefs[node].body = static_cast<float>(born + into_life * (tree.death_level(holder) - born));
+  }
+}
+
+std::vector<Relief> measure_reliefs(const Landscape& landscape, const Borders& borders) {
+  const Rung& rung = *landscape.rung;
+  const MergeTree& tree = landscape.tree;
+  struct Sums {
+    double level = 0, wide = 0, squares = 0;
+    BorderSums between_children;
+  };
+  std::vector<Sums> sums(tree.root() + 1);
+  for (const std::int32_t cell : rung.occupied) {
+    if (landscape.basins[cell] == kNone) continue;
+    Sums& of_basin = sums[landscape.basins[cell]];
+    of_basin.level += rung.counts[cell] * rung.level[cell];
+    of_basin.wide += rung.counts[cell] * rung.wide_level[cell];
+    if (!rung.squares.empty()) of_basin.squares += rung.squares[cell];
+  }
+  for (std::size_t border = 0; border < borders.joins.size(); ++border) {
+    const Join& join = borders.joins[border];
+    BorderSums& between = sums[tree.meeting(join.first, join.second)].between_children;
+    between.level += borders.sums[border].level;
+    between.wide += borders.sums[border].wide;
+  }
+
+  std::vector<Relief> reliefs(sums.size());
+  measure_bodies(tree, reliefs);
+  for (std::int32_t node = 0; node <= tree.root(); ++node) {
+    const Sums& own = sums[node];
     Relief& relief = reliefs[node];
-    relief.body =
-        static_cast<float>(born_at(holder) + into_life * (dies_at(holder) - born_at(holder)));
-    relief.saddle = dies_at(node);
-    if (squares[node] > 0) relief.lump = static_cast<float>(squares[node] / tree[node].mass);
+    relief.saddle = tree.death_level(node);
+    if (own.wide == 0) continue;
+    relief.thinness = static_cast<float>(own.level / own.wide);
+    if (own.squares > 0) relief.lump = static_cast<float>(own.squares / tree[node].mass);
     if (node == tree.root()) continue;
-    const double flanked = border_sums[tree[node].parent] / (wide[node] / tree[node].mass);
-    relief.valley = static_cast<float>(dimensions > 1 ? flanked / across : flanked);
+
+    // A border is valley where data flanks it, but only as far as it comes near the saddle's
+    // level: one gap in a spiral is not made wider by the empty space between its turns.
+    Sums& parent = sums[tree[node].parent];
+    const double flanked = parent.between_children.wide * tree[node].mass / own.wide;
+    const double near_saddle = kNearSaddle * parent.between_children.level / (relief.saddle + 1e-9);
+    relief.valley =
+        static_cast<float>(std::min(flanked, near_saddle) * rung.kernel_width / rung.kernel_cells);
+    parent.level += own.level;
+    parent.wide += own.wide;
+    parent.squares += own.squares;
   }
   return reliefs;
 }

@@ -4,16 +4,17 @@
 #include <vector>
 
 #include "dynaclust/hierarchy/merge_tree.hpp"
-#include "grid/ladder.hpp"
+#include "grid/rung.hpp"
 
 namespace dynaclust {
 
 // What decides whether a node of the tree is a cluster, at the moment that it merges.
 struct Relief {
-  float body = 0;    // The level at which half of it holds together.
-  float saddle = 0;  // The level at which it merges.
-  float valley = 0;  // The length of the valley along which it does, in kernels.
-  float lump = 1;    // The weight of one of its observations.
+  float body = 0;      // The level at which half of it holds together.
+  float saddle = 0;    // The level at which it merges.
+  float valley = 0;    // The length of the valley along which it does, in kernels.
+  float thinness = 1;  // Its level over its wide level: 2 for a curve in a plane, 1 for a patch.
+  float lump = 1;      // The weight of one of its observations.
 };
 
 struct Landscape {

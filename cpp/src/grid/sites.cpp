@@ -158,15 +158,10 @@ void add_counted_sites(Span<const double> counts, Sites& sites) {
   const Lattice& lattice = sites.sampling.rounding;
   sites.all.reserve(counts.size() - std::count(counts.begin(), counts.end(), 0.0));
   const double* count = counts.data();
-  for (std::int32_t i = 0; i < lattice.extent[0]; ++i) {
-    for (std::int32_t j = 0; j < lattice.extent[1]; ++j) {
-      for (std::int32_t k = 0; k < lattice.extent[2]; ++k, ++count) {
-        if (*count == 0) continue;
-        const Point point{lattice.value(0, i), lattice.value(1, j), lattice.value(2, k)};
-        sites.all.push_back({point, *count / sites.sampling.unit});
-      }
-    }
-  }
+  lattice.for_each_node([&](const Point& point) {
+    if (*count > 0) sites.all.push_back({point, *count / sites.sampling.unit});
+    ++count;
+  });
 }
 
 }  // namespace dynaclust

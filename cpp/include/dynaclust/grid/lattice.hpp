@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <vector>
 
 namespace dynaclust {
 
@@ -45,6 +46,21 @@ struct Lattice {
       node = node * extent[axis] + nearest(axis, row[axis]);
     }
     return node;
+  }
+
+  // Calls visit(point) for each node, in order.
+  template <typename Visit>
+  void for_each_node(const Visit& visit) const {
+    std::vector<double> values[kMostColumns];
+    for (int axis = 0; axis < kMostColumns; ++axis) {
+      for (std::int32_t node = 0; node < extent[axis]; ++node)
+        values[axis].push_back(value(axis, node));
+    }
+    for (const double x : values[0]) {
+      for (const double y : values[1]) {
+        for (const double z : values[2]) visit(Point{x, y, z});
+      }
+    }
   }
 
   Point point(std::size_t node) const {

@@ -68,6 +68,12 @@ class MergeTree {
   const Join& join_of(std::int32_t node) const { return joins_[node - basin_count()]; }
   const Peak& peak_of(std::int32_t node) const { return peaks_[nodes_[node].peak]; }
   float end_time() const { return end_time_; }
+  float birth_level(std::int32_t node) const {
+    return node < basin_count() ? peaks_[node].level : join_of(node).level;
+  }
+  float death_level(std::int32_t node) const {
+    return node == root() ? 0 : birth_level(nodes_[node].parent);
+  }
   float death(std::int32_t node) const {
     return node == root() ? end_time_ : nodes_[nodes_[node].parent].birth;
   }

@@ -1,0 +1,224 @@
+#include "grid/divider.hpp"
+
+#include <cmath>
+
+#include "grid/heuristics.hpp"
+#include "grid/wide_field.hpp"
+
+namespace dynaclust {
+namespace {
+
+using namespace heuristics;
+
+class Divider {
+ public:
+  Divider(const Sites& sites, const Inheritance& inheritance, const GridOptions& options,
+          const Runner& runner)
+      : sites_(sites),
+        inheritance_(inheritance),
+        options_(options),
+        runner_(runner),
+        mass_(sites.mass()),
+        standard_{options.least_weight / sites.sampling.unit, inheritance.background, false,
+                  inheritance.isolated} {}
+
+  Division run(bool must_split) {
+    if (std::optional<Division> far_apart = climb_ladder()) return std::move(*far_apart);
+    const bool at_given_bandwidth = options_.bandwidth > 0 && !ladder_.unresolved;
+
+    if (!background() && inheritance_.seeks_background) {
+      standard_.background = find_background(ladder_, sites_);
+      if (const Choice moated = across_moats(); moated.divides()) {
+        standard_.background = {};
+        if (!at_given_bandwidth && may_divide()) return into_parts(moated, true);
+      }
+    }
+    if (at_given_bandwidth) return into_clusters(choose(finest(), finest() + 1, as_islands()));
+    if (background()) likeliest_ = likeliest_rung(ladder_, sites_, standard_.background);
+
+    const Choice choice = must_split ? forced_split() : significant_split();
+    if (!choice.divides() || !may_divide()) return as_one_cluster();
+    return into_parts(choice, ladder_.unresolved && sites_.sampling.rounded_by_us());
+  }
+
+ private:
+  struct Choice {
+    std::size_t rung = 0;
+    Nodes nodes = {};
+    double merit = -Box::kFar;
+
+    bool divides() const { return nodes.size() > 1; }
+  };
+
+  bool background() const { return standard_.background.density > 0; }
+  double background_level(std::size_t rung) const {
+    return standard_.background.level_on(ladder_.rungs[rung]);
+  }
+  bool may_divide() const { return inheritance_.depth < kDeepest; }
+  std::size_t finest() const { return ladder_.telling - 1; }
+  Standard as_islands() const {
+    Standard standard = standard_;
+    standard.islands = true;
+    return standard;
+  }
+
+  std::optional<Division> climb_ladder() {
+    std::optional<Division> far_apart;
+    const auto found_far_apart = [&](const Rung& rung) {
+      if (!may_divide()) return false;
+      far_apart = groups_far_apart(rung, mass_, standard_.least_mass, inheritance_,
+                                   options_.lateral_gain, runner_);
+      return far_apart.has_value();
+    };
+    ladder_ = build_ladder(sites_,
+                           {inheritance_.work_share, options_.bandwidth,
+                            inheritance_.seeks_background || background()},
+                           found_far_apart, runner_);
+    landscapes_.resize(ladder_.rungs.size());
+    return far_apart;
+  }
+
+  // Runs the field on the rungs in [begin, end) that have not had it, the costliest first.
+  void evolve(std::size_t begin, std::size_t end) {
+    runner_.parallel_for(end - begin, [&](std::size_t task) {
+      const std::size_t rung = end - 1 - task;
+      if (!landscapes_[rung])
+        landscapes_[rung].emplace(ladder_.rungs[rung], options_.lateral_gain, runner_);
+    });
+  }
+
+  // The best partition on the rungs in [begin, end), or none unless some split is beyond doubt.
+  Choice choose(std::size_t begin, std::size_t end, const Standard& standard) {
+    evolve(begin, end);
+    Choice best;
+    bool certain = false;
+    for (std::size_t rung = begin; rung < end; ++rung) {
+      const Evidence evidence(*landscapes_[rung], standard);
+      Choice choice{rung, evidence.clusters()};
+      certain = certain || (choice.divides() && evidence.clusters(kFirstSplitSpare).size() > 1);
+      choice.merit = evidence.merit(choice.nodes);
+      if (choice.merit > best.merit) best = std::move(choice);
+    }
+    return certain || begin == end ? best : whole(best.rung);
+  }
+
+  Choice whole(std::size_t rung) {
+    evolve(rung, rung + 1);
+    return {rung, {landscapes_[rung]->tree.root()}};
+  }
+
+  // What looks like a background is one or more sparse clusters, if emptier valleys cut it up.
+  Choice across_moats() {
+    std::size_t end = 0;
+    while (end < ladder_.rungs.size() && background_level(end) >= kMoatLevel) ++end;
+    if (end > 0 && background_level(end - 1) > kMoatLevel * 8) return {};
+    Standard standard{std::max(standard_.least_mass, kStrayShare * mass_)};
+    standard.highest_saddle = kMoatDepth * standard_.background.density;
+    return choose(end - std::min<std::size_t>(end, 3), end, standard);
+  }
+
+  Choice significant_split() {
+    if (!background()) return choose(0, finest() + 1, standard_);
+    // The likeliest rung is a compromise that would break the wider islands, so start above it.
+    std::size_t first = likeliest_ - std::min<std::size_t>(likeliest_, 1);
+    while (first > 0 && background_level(first) > kAmpleBackground &&
+           background_level(first - 1) < 10 * kAmpleBackground)
+      --first;
+    for (const std::size_t rung : {first, likeliest_}) {
+      if (Choice choice = choose(rung, rung + 1, as_islands()); choice.divides()) return choice;
+    }
+    return choose(0, likeliest_ + 1, standard_);
+  }
+
+  Choice forced_split() {
+    const std::size_t end = (background() ? likeliest_ : finest()) + 1;
+    evolve(0, end);
+    Choice best;
+    for (std::size_t rung = 0; rung < end; ++rung) {
+      auto [claim, nodes] = Evidence(*landscapes_[rung], standard_).best_split();
+      if (claim > best.merit) best = {rung, std::move(nodes), claim};
+    }
+    return best;
+  }
+
+  Division into_parts(const Choice& choice, bool parts_seek_background) {
+    Inheritance of_each{standard_.background, parts_seek_background, inheritance_.isolated, false};
+    if (background() && of_each.background.usual_kernel == 0) {
+      of_each.background.usual_kernel = ladder_.rungs[likeliest_].kernel_volume();
+    }
+    Division division(*landscapes_[choice.rung], choice.nodes, as_islands(), of_each);
+    if (ladder_.unresolved && !background()) gather_into_tiles(sites_.box(), mass_, division);
+    return division;
+  }
+
+  Division into_clusters(const Choice& choice) {
+    Landscape& landscape = *landscapes_[choice.rung];
+    Division division(landscape, choice.nodes, as_islands(), inheritance_);
+    division.is_final = true;
+    division.unresolved = ladder_.unresolved;
+    if (!background()) {
+      division.is_noise = find_strays(landscape, mass_);
+      return division;
+    }
+
+    // A cluster is its peak's basin and those linked to it well above the background.
+    const double level = background_level(choice.rung);
+    std::vector<Join> links;
+    for (const Join& join : division.joins) {
+      if (join.level > kLinkLevels * level + kLinkCounts) links.push_back(join);
+    }
+    const auto linked = grow_from_seeds(landscape.tree.basin_count(), links, division.seeds());
+    for (std::size_t basin = 0; basin < linked.size(); ++basin)
+      division.is_noise[basin] = linked[basin] == kNone;
+    for (Part& part : division.parts) {
+      const double spill = std::min(kSpillOfPeak * division.peaks[part.seed].level, level + 1);
+      part.floor = static_cast<float>(landscape.rung->own + kFloorLevels * level + spill);
+    }
+    return division;
+  }
+
+  Division as_one_cluster() {
+    const Choice next = forced_split();
+    // Its shape and its strays are best seen on the first rung that resolves it.
+    std::size_t natural = 0;
+    while (natural < finest() && ladder_.rungs[natural].sharpening > kResolvedSharpening &&
+           ladder_.rungs[natural + 1].median > kSmoothLevel) {
+      ++natural;
+    }
+    Division cluster = into_clusters(whole(background() ? likeliest_ : natural));
+    cluster.claim_to_split = may_divide() ? next.merit : -Box::kFar;
+    if (background() || !next.divides() || next.rung <= natural) return cluster;
+
+    // Finer basins let later cuts divide it where it is most nearly divided.
+    Division finer = into_clusters(whole(next.rung));
+    const Rung& smooth = ladder_.rungs[natural];
+    finer.level = smooth.level_on(finer.grid);
+    for (std::int32_t basin = 0; basin < static_cast<std::int32_t>(finer.peaks.size()); ++basin) {
+      finer.peaks[basin].level = finer.level[finer.peak_cells[basin]];
+      finer.is_noise[basin] =
+          cluster.is_noise[cluster.basins[smooth.grid.nearest(finer.peak_of(basin).data())]];
+    }
+    finer.bandwidth *= std::pow(2, 0.5 * static_cast<double>(next.rung - natural));
+    finer.claim_to_split = cluster.claim_to_split;
+    return finer;
+  }
+
+  const Sites& sites_;
+  const Inheritance& inheritance_;
+  const GridOptions& options_;
+  const Runner& runner_;
+  const double mass_;
+  Standard standard_;
+  Ladder ladder_;
+  std::vector<std::optional<Landscape>> landscapes_;
+  std::size_t likeliest_ = 0;
+};
+
+}  // namespace
+
+Division divide(const Sites& sites, const Inheritance& inheritance, const GridOptions& options,
+                bool must_split, const Runner& runner) {
+  return Divider(sites, inheritance, options, runner).run(must_split);
+}
+
+}  // namespace dynaclust

@@ -1,0 +1,23 @@
+// Data too spread out for one ladder: tight groups far apart, strays, and very many small clusters.
+#pragma once
+
+#include <optional>
+
+#include "dynaclust/grid/fit.hpp"
+#include "grid/division.hpp"
+
+namespace dynaclust {
+
+// If nearly everything lies in groups that are mere points on this rung, makes a part of each, to
+// be fitted as if it were alone. The strays between them are noise.
+std::optional<Division> groups_far_apart(const Rung& rung, double mass, double least_mass,
+                                         const Inheritance& inheritance, double lateral_gain,
+                                         const Runner& runner);
+
+// Which basins hold a few sites that nothing else comes near.
+std::vector<bool> find_strays(const Landscape& landscape, double mass);
+
+// Gathers very many small parts by the tile, in which a background can be seen. No part is cut.
+void gather_into_tiles(const Box& box, double mass, Division& division);
+
+}  // namespace dynaclust
