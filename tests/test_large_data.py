@@ -69,6 +69,7 @@ def mapped(tmp_path, monkeypatch):
     """Makes memory maps, and has even small ones read in many chunks."""
     monkeypatch.setattr(heuristics, "ORDINARY_CELLS", 0)
     monkeypatch.setattr(heuristics, "CHUNK_CELLS", 14_001)
+    monkeypatch.setattr(heuristics, "LABELLED_CELLS", 5_001)
     monkeypatch.setattr(heuristics, "RESULT_BYTES", 100_000)
 
     def make(array, mode="r"):

@@ -2,7 +2,7 @@
 
 #include <mutex>
 
-#include "grid/descent.hpp"
+#include "grid/place_memo.hpp"
 
 namespace dynaclust {
 namespace {
@@ -12,12 +12,27 @@ template <int kColumns, typename Coordinate, typename Visit>
 void for_each_routed_row(const Atlas& routes, const Rows<Coordinate>& rows, std::size_t begin,
                          std::size_t end, const Visit& visit) {
   using Batch = Descent<kColumns, Coordinate>;
+  PlaceMemo* const memo = routes.memo.for_rows(routes, end - begin);
   for (std::size_t first = begin; first < end; first += Batch::kMostRows) {
     const std::size_t size = std::min(Batch::kMostRows, end - first);
-    const Batch batch(routes, &rows.values[first * kColumns], size);
-    for (std::size_t row = 0; row < size; ++row) {
-      if (batch.target(row) != kNone) visit(first + row, batch.target(row));
+    const Coordinate* const values = &rows.values[first * kColumns];
+    std::int32_t groups[Batch::kMostRows];
+    if (memo) {
+      float levels[Batch::kMostRows];
+      memo->place<kColumns>(routes, values, 0, size, groups, levels);
+    } else {
+      const Batch batch(routes, values, size);
+      for (std::size_t row = 0; row < size; ++row) groups[row] = batch.basin(row, 0);
     }
+    // A list of the rows spares a branch that cannot be predicted.
+    std::uint32_t wanted[Batch::kMostRows];
+    std::size_t count = 0;
+    for (std::uint32_t row = 0; row < size; ++row) {
+      wanted[count] = row;
+      count += groups[row] != kNone;
+    }
+    for (std::size_t index = 0; index < count; ++index)
+      visit(first + wanted[index], groups[wanted[index]]);
   }
 }
 

@@ -15,7 +15,8 @@ def sample_rows(columns: int) -> int:
 # parallel fits into such maps, and their results must not change.
 ORDINARY_CELLS = 1 << 23
 # A larger one is read this many values at a time: enough to keep every thread busy.
-CHUNK_CELLS = 1 << 22
+CHUNK_CELLS = 1 << 23
+LABELLED_CELLS = 1 << 20  # Labelling gives each thread a chunk of its own.
 RESULT_BYTES = 64 << 20  # A larger result goes to a temporary file.
 MERGED_AT_ONCE = 8  # The findings that one Dask task adds together.
 

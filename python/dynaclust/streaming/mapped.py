@@ -2,8 +2,12 @@
 
 import mmap
 import tempfile
+from collections import deque
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from itertools import islice
 from math import prod
 from typing import Any
 
@@ -42,7 +46,9 @@ class MappedSource(Source):
         weights, rows = np.asarray(sample_weight), len(self.table)
         if weights.shape != (rows,):
             raise ValueError(f"sample_weight has shape {weights.shape}, but there are {rows} rows")
-        ranges = [weight_range(chunk) for chunk in _chunks(weights, heuristics.CHUNK_CELLS)]
+        ranges = [
+            weight_range(_copied(weights, part)) for part in _parts(rows, heuristics.LABELLED_CELLS)
+        ]
         return replace(self, weights=weights, heaviest=largest_weight(ranges))
 
     def feed(self, gatherer: Gatherer, job: Job) -> None:
@@ -52,20 +58,18 @@ class MappedSource(Source):
         job.stage("clustering")
 
     def chunks(self, job: Job) -> Iterator[tuple[Floats, Floats | None]]:
-        step = self._step(1 if self.weights is None else 4)
-        weights = None if self.weights is None else _chunks(self.weights, step)
-        for rows in self._counted_chunks("reading", step, job):
-            yield (
-                as_floats(rows),
-                None if weights is None else np.asarray(next(weights), np.float64),
-            )
+        job.stage("reading", len(self.table))
+        cells = self.table.shape[1] + (0 if self.weights is None else 4)  # Weights are copied.
+        for part in _parts(len(self.table), heuristics.CHUNK_CELLS // cells):
+            with _borrowed(self.table, part) as rows:
+                yield as_floats(rows), None if self.weights is None else _copied(self.weights, part)
+            job.advance(len(rows))
 
     def map(self, function: RowFunction, job: Job) -> Any:
         blank = blank_result(function, self.table.shape[1])
         shape = (len(self.table), *blank.shape[1:])
-        quiet = Job(job.runner.threads)  # Its stages must not reset the bar.
-        chunks = self._counted_chunks("labelling", self._step(prod(shape[1:])), job)
-        results = (np.ascontiguousarray(function(as_floats(rows), quiet)) for rows in chunks)
+        step = heuristics.LABELLED_CELLS // max(self.table.shape[1], prod(shape[1:]))
+        results = self._results(function, step, job)
         if prod(shape) * blank.itemsize <= heuristics.RESULT_BYTES:
             return np.concatenate(list(results))
         # The file has no name, and lasts as long as the array. Written pages are not mapped.
@@ -74,14 +78,22 @@ class MappedSource(Source):
             file.flush()
             return np.frombuffer(mmap.mmap(file.fileno(), 0), blank.dtype).reshape(shape)
 
-    def _step(self, other_cells_in_a_row: int) -> int:
-        return max(1, heuristics.CHUNK_CELLS // max(self.table.shape[1], other_cells_in_a_row, 2))
+    def _results(self, function: RowFunction, step: int, job: Job) -> Iterator[NDArray[Any]]:
+        """In order. Each thread works on a chunk of its own while this one stores the results."""
 
-    def _counted_chunks(self, stage: str, step: int, job: Job) -> Iterator[NDArray[Any]]:
-        job.stage(stage, len(self.table))
-        for rows in _chunks(self.table, step):
-            yield rows
-            job.advance(len(rows))
+        def result(part: slice) -> NDArray[Any]:
+            with _borrowed(self.table, part) as rows:
+                return np.ascontiguousarray(function(as_floats(rows), Job(1)))
+
+        job.stage("labelling", len(self.table))
+        parts, threads = _parts(len(self.table), step), job.runner.threads
+        with ThreadPoolExecutor(threads) as pool:
+            begun = deque(pool.submit(result, part) for part in islice(parts, 2 * threads))
+            while begun:
+                done = begun.popleft().result()
+                begun.extend(pool.submit(result, part) for part in islice(parts, 1))
+                job.advance(len(done))
+                yield done
 
 
 def is_large_map(table: NDArray[Any]) -> bool:
@@ -97,17 +109,22 @@ def _map_under(array: Any) -> Any:
     return None
 
 
-def _chunks(array: NDArray[Any], step: int) -> Iterator[NDArray[Any]]:
-    owner = _map_under(array)
+def _parts(rows: int, step: int) -> Iterator[slice]:
+    return (slice(start, start + max(step, 1)) for start in range(0, rows, max(step, 1)))
+
+
+@contextmanager
+def _borrowed(array: NDArray[Any], part: slice) -> Iterator[NDArray[Any]]:
+    owner, chunk = _map_under(array), np.asarray(array[part])
+    yield chunk
     # A copy-on-write map holds its changes in its own pages, and would lose them.
-    can_release = owner is not None and owner.mode != "c" and hasattr(mmap, "MADV_DONTNEED")
-    for start in range(0, len(array), step):
-        chunk = np.asarray(array[start : start + step])
-        try:
-            yield chunk
-        finally:
-            if can_release:
-                _release(owner.base, chunk)
+    if owner is not None and owner.mode != "c" and hasattr(mmap, "MADV_DONTNEED"):
+        _release(owner.base, chunk)
+
+
+def _copied(weights: NDArray[Any], part: slice) -> Floats:
+    with _borrowed(weights, part) as chunk:
+        return np.array(chunk, np.float64)
 
 
 def _release(mapping: mmap.mmap, chunk: NDArray[Any]) -> None:

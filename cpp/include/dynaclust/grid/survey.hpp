@@ -12,6 +12,7 @@ namespace dynaclust {
 class Survey {
  public:
   // The "basins" of `routes` are the groups to be surveyed; with no patches, all rows are group 0.
+  // Their floors must be below zero.
   // Given a lattice for each group it counts the weight at each node, and otherwise takes a census.
   Survey(Atlas routes, std::vector<Lattice> lattices);
 
