@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from PIL import Image
 from scipy import ndimage
 from sklearn.metrics import adjusted_rand_score
 
@@ -37,6 +38,15 @@ def test_small_objects_that_never_fire_as_one_are_found():
     labels = segment_image(np.random.default_rng(0).normal(0.6 * (discs > 0), 0.1))
     assert labels.max() == 20
     assert adjusted_rand_score(discs.ravel(), labels.ravel()) > 0.9
+
+
+@pytest.mark.parametrize("corner", [9, 13, 20])
+def test_the_ringing_of_a_jpeg_makes_no_segments(corner, tmp_path):
+    pixels = np.zeros((50, 60, 3), dtype=np.uint8)
+    pixels[corner : corner + 20, corner : corner + 20] = 200, 0, 90
+    Image.fromarray(pixels).save(tmp_path / "square.jpg")
+    labels = segment_image(np.array(Image.open(tmp_path / "square.jpg")))
+    assert (labels == (pixels[..., 0] > 0)).mean() > 0.99
 
 
 def test_a_hot_pixel_hides_nothing():

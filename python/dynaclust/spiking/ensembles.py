@@ -15,7 +15,7 @@ from dynaclust.spiking.options import NetworkOptions
 from dynaclust.spiking.runs import Plan, Run
 from dynaclust.spiking.sampling import priority_sample
 from dynaclust.spiking.sparse import SparseNetwork
-from dynaclust.spiking.ward import exactly
+from dynaclust.spiking.ward import exactly, numbered
 
 
 def run_networks(
@@ -37,11 +37,17 @@ def run_networks(
     compact = _compact_runs(population, sparse, options, plan, job)
     if len(_profiles(compact, population, job).masses) < plan.count:
         return linked
-    leak, compact_leak = (
-        sparse.leak(agreed_groups(runs, population, plan, job)) for runs in (linked, compact)
-    )
-    cleaner = heuristics.CLEANER * leak + heuristics.NEGLIGIBLE_LEAK < compact_leak
-    return linked if cleaner or leak == 0 < compact_leak else compact
+    by_links, by_shape = (agreed_groups(runs, population, plan, job) for runs in (linked, compact))
+    leak, compact_leak = sparse.leak(by_links), sparse.leak(by_shape)
+    # Splitting off a few rows leaks little, so uneven clusters must be cleaner still.
+    cleaner = heuristics.CLEANER * max(1, _evenness(by_shape) / _evenness(by_links)) ** 2
+    wins = cleaner * leak + heuristics.NEGLIGIBLE_LEAK < compact_leak or leak == 0 < compact_leak
+    return linked if wins else compact
+
+
+def _evenness(groups: Integers) -> float:
+    """The number of equal groups that would put as many pairs together."""
+    return float(len(groups) ** 2 / np.sum(np.bincount(numbered(groups)) ** 2.0))
 
 
 def agreed_groups(runs: list[Run], population: Population, plan: Plan, job: Job) -> Integers:

@@ -128,17 +128,18 @@ SMOOTHING = (1.0, 2.0)
 NOISY_STEP = 0.01
 # Most of an image is not edge, so its median slope is that of noise and texture. Pulses have halved
 # at about this multiple of it.
-SLOPE_SCALE = 1.6
-# In a noiseless image, a slope under this share of the range for each pixel is shading.
-LEAST_SLOPE = 0.003
+SLOPE_SCALE = 1.8
+# In a clean image, a slope under this share of the range for each pixel is shading or ringing.
+LEAST_SLOPE = 0.005
 # In flat parts one neighbour's spike is enough; this little inhibition parts whole regions in time.
 PIXEL_INHIBITION = 0.4
-PIXEL_CYCLES = 2
+# The first avalanches already stop at the edges; more cycles score no better.
+PIXEL_CYCLES = 1
 # A volley of fewer pixels than this, for each square pixel of blur, is a lull in the noise.
-LEAST_PIXELS = 8.0
+LEAST_PIXELS = 12.0
 # A small or rough object never fires as one; this many times as many pixels must gather in it.
 GATHERED = 1.2
 # A boundary is an edge if it is this many times as steep as the flatter of its two sides.
-RIDGE = 1.7
+RIDGE = 1.8
 # A short boundary can be steep by chance: it must add this much over the root of its length.
 RIDGE_NOISE = 3.5

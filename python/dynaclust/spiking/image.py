@@ -36,7 +36,7 @@ def segment_image(
     smoothing : float or "auto"
         The standard deviation of the blur, in pixels. "auto" is from 1 to 2, by the noise.
     min_size : float or "auto"
-        The pixels that must fire together to found a segment. "auto" is 8 smoothing².
+        The pixels that must fire together to found a segment. "auto" is 12 smoothing².
     sensitivity : float
         Above 1, fainter edges part segments; below 1, only stronger ones do.
     """
@@ -142,9 +142,10 @@ def _join_across_flats(regions: Integers, slopes: Floats, usual: float) -> Integ
         steepness = (slopes[first][apart] + slopes[second][apart]) / 2
         crossings.append((regions[first][apart], regions[second][apart], steepness))
     ones, others, steepness = map(np.concatenate, zip(*crossings, strict=True))
-    # A harmonic mean: a boundary that only ends on an edge is still flat.
+    # Harmonic and geometric means: a boundary or region that only touches an edge is still flat.
     flatness = 1 / np.maximum(steepness, usual)
-    sizes, sums = np.bincount(regions.ravel()), np.bincount(regions.ravel(), slopes.ravel())
+    sizes = np.bincount(regions.ravel())
+    sums = np.bincount(regions.ravel(), np.log(np.maximum(slopes.ravel(), usual)))
     count = len(sizes)
     segments = np.arange(count)
     while True:
@@ -153,10 +154,10 @@ def _join_across_flats(regions: Integers, slopes: Floats, usual: float) -> Integ
             np.minimum(*ends) * count + np.maximum(*ends), return_inverse=True
         )
         one, other = np.divmod(pairs, count)
-        inside = np.bincount(segments, sums) / np.maximum(np.bincount(segments, sizes), 1)
+        inside = np.exp(np.bincount(segments, sums) / np.maximum(np.bincount(segments, sizes), 1))
         lengths = np.bincount(pair_of)
         ridges = lengths / np.bincount(pair_of, flatness)
-        ridges = ridges / np.maximum(np.minimum(inside[one], inside[other]), usual)
+        ridges = ridges / np.minimum(inside[one], inside[other])
         ridges = ridges - heuristics.RIDGE_NOISE / np.sqrt(lengths)
         ridges[one == other] = np.inf
         # Each segment joins across its faintest boundary only, so that none is a bridge.

@@ -108,7 +108,7 @@ def run_trials(
 ) -> list[Run]:
     """Each trial is a network, its dynamics and the seed of its potentials.
 
-    In a sparse network a group needs `least` neurons that fired together, or `gathered` that did not.
+    A sparse network's group needs `least` neurons that fired together, or `gathered` that did not.
     """
     return [
         Run(groups, cycles, period, sharp, Spikes(*raster))
