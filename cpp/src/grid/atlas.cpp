@@ -1,5 +1,7 @@
 #include "dynaclust/grid/atlas.hpp"
 
+#include <stdexcept>
+
 #include "grid/descent.hpp"
 #include "grid/place_memo.hpp"
 
@@ -32,7 +34,10 @@ void write_places(const Batch& batch, std::size_t size, std::int32_t* basins, fl
 PlaceMemo* LazyMemo::for_rows(const Atlas& atlas, std::size_t rows) const {
   const std::lock_guard lock(lock_);
   rows_ += rows;
-  if (!memo_ && PlaceMemo::repays(atlas, rows_)) memo_ = std::make_shared<PlaceMemo>(atlas);
+  if (!decided_ && PlaceMemo::repays(atlas, rows_)) {
+    if (PlaceMemo::suits(atlas)) memo_ = std::make_shared<PlaceMemo>(atlas);
+    decided_ = true;
+  }
   return memo_.get();
 }
 
@@ -100,13 +105,13 @@ void Atlas::surroundings(const Rows<Coordinate>& rows, Span<std::int32_t> basins
 
 void label_basins(Span<const std::int32_t> basins, Span<const std::int32_t> label_of,
                   Span<std::int32_t> labels) {
-  std::int32_t highest = kNone;
-  for (const std::int32_t basin : basins) highest = std::max(highest, basin);
-  require(highest < static_cast<std::int64_t>(label_of.size()), "there is no basin ", highest);
-  const std::int32_t* const table = label_of.empty() ? &highest : label_of.data();
-  for (std::size_t row = 0; row < basins.size(); ++row) {
-    const std::int32_t noise = -(basins[row] < 0);
-    labels[row] = table[basins[row] & ~noise] | noise;
+  const auto size = static_cast<std::int64_t>(label_of.size());
+  const std::int32_t* const table = label_of.empty() ? &kNone : label_of.data();
+  std::int32_t* label = labels.data();
+  for (const std::int32_t basin : basins) {
+    if (basin >= size) throw std::invalid_argument("a row's basin does not exist");
+    const std::int32_t noise = -(basin < 0);
+    *label++ = table[basin & ~noise] | noise;
   }
 }
 

@@ -61,8 +61,12 @@ void Census::rebuild(int halvings) {
   if (halvings != halvings_) {
     halvings_ = halvings;
     ceiling_ = ~std::uint64_t{0} >> halvings;
-    const auto dropped = [&](const Site& site) { return hash(site.point) > ceiling_; };
-    sites_.erase(std::remove_if(sites_.begin(), sites_.end(), dropped), sites_.end());
+    std::size_t kept = 0;  // std::remove_if would branch on a coin's toss.
+    for (const Site site : sites_) {
+      sites_[kept] = site;
+      kept += hash(site.point) <= ceiling_;
+    }
+    sites_.resize(kept);
   }
   if (!complete() && sites_.size() > heuristics::kSampledSites) return rebuild(halvings + 1);
   std::size_t slots = 256;

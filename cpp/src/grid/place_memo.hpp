@@ -18,6 +18,13 @@ class PlaceMemo {
     return nodes > 1 && nodes <= kMostNodes && 2.0 * rows > nodes;
   }
 
+  // Groups that were surveyed again have lattices of their own, and are not remembered.
+  static bool suits(const Atlas& atlas) {
+    std::size_t shared = 0;
+    for (const Patch& patch : atlas.patches) shared += patch.rounding == atlas.patches[0].rounding;
+    return 2 * shared > atlas.patches.size();
+  }
+
   explicit PlaceMemo(const Atlas& atlas)
       : lattice_(atlas.patches[0].rounding), entries_(lattice_.size() + 1) {
     for (const Patch& patch : atlas.patches) {

@@ -13,6 +13,7 @@ struct alignas(64) RowBatch {
   double values[3][kBatchRows];
   int columns;
   std::size_t size;
+  std::uintptr_t next_rows, row_bytes;  // What to fetch from memory while these are worked on.
 };
 
 struct BatchCensus {

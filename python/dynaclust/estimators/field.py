@@ -116,9 +116,11 @@ class FieldClustering(Clusterer):
                 model, not_finite = fit_source(rows, options, job)
                 warn_of_count_not_finite(not_finite)
             else:
-                if self.metric != "precomputed":
-                    warn_of_rows_not_finite(rows)
                 model = fit_field(rows, weights, options, job)
+                # Such rows have a level of 0, and the levels are quicker to look through.
+                least_level = model.hierarchy.rows.map(lambda placement: placement.level.min())
+                if least_level <= 0 and self.metric != "precomputed":
+                    warn_of_rows_not_finite(rows)
         self._adopt(model)
         self._fitted_rows = FittedRows(rows, weights)
         return self

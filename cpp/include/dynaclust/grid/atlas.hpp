@@ -42,6 +42,7 @@ class LazyMemo {
   LazyMemo(const LazyMemo&) {}
   LazyMemo& operator=(const LazyMemo&) {
     memo_.reset();
+    decided_ = false;
     return *this;
   }
   PlaceMemo* for_rows(const Atlas& atlas, std::size_t rows) const;
@@ -49,6 +50,7 @@ class LazyMemo {
  private:
   mutable std::mutex lock_;
   mutable std::size_t rows_ = 0;
+  mutable bool decided_ = false;
   mutable std::shared_ptr<PlaceMemo> memo_;
 };
 

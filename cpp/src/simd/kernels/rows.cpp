@@ -23,6 +23,8 @@ void read_columns(const Coordinate* __restrict rows, std::size_t size, RowBatch&
   }
   batch.columns = kColumns;
   batch.size = size;
+  batch.next_rows = reinterpret_cast<std::uintptr_t>(rows + size * kColumns);
+  batch.row_bytes = kColumns * sizeof(Coordinate);
 }
 
 template <typename Coordinate>
@@ -30,6 +32,14 @@ void read(const Coordinate* rows, int columns, std::size_t size, RowBatch& batch
   if (columns == 1) read_columns<1>(rows, size, batch);
   if (columns == 2) read_columns<2>(rows, size, batch);
   if (columns == 3) read_columns<3>(rows, size, batch);
+}
+
+template <int kColumns>
+inline void fetch_ahead(const RowBatch& batch, std::size_t row) {
+  for (std::size_t offset = 0; offset < kColumns * kVectorBytes; offset += 64) {
+    __builtin_prefetch(
+        reinterpret_cast<const void*>(batch.next_rows + row * batch.row_bytes + offset));
+  }
 }
 
 // 0 in the lanes of finite rows, and NaN in the others.
@@ -68,6 +78,7 @@ std::size_t census_of(const RowBatch& batch, const double* weights, std::uint64_
   for (std::size_t first = 0; first < batch.size; first += 64) {
     std::uint64_t wanted = 0;
     for (std::size_t row = first; row < first + 64 && row < batch.size; row += kRows) {
+      fetch_ahead<kColumns>(batch, row);
       const Doubles zero = zero_if_finite<kColumns>(batch, row);
       const Doubles weight = zero + (weights ? load<Doubles>(padded_weights + row) : all(1));
       finite += zero == 0 ? all(1) : Doubles{};
@@ -111,17 +122,23 @@ template <int kColumns>
 void nodes_of(const RowBatch& batch, const double* origin, const double* scale,
               const std::int32_t* extent, double margin, std::int32_t nowhere,
               std::int32_t* __restrict nodes) {
-  for (std::size_t row = 0; row < batch.size; row += kRows) {
+  Doubles first[kColumns], per_unit[kColumns], last[kColumns];
+  Nodes nodes_along[kColumns];
+  for (int axis = 0; axis < kColumns; ++axis) {
+    first[axis] = all(origin[axis]), per_unit[axis] = all(scale[axis]);
+    last[axis] = all(extent[axis] - 1), nodes_along[axis] = Nodes{} + extent[axis];
+  }
+  for (std::size_t row = 0, size = batch.size; row < size; row += kRows) {
+    fetch_ahead<kColumns>(batch, row);
     Nodes node{};
     Doubles lost = zero_if_finite<kColumns>(batch, row) == 0 ? Doubles{} : all(1);
     for (int axis = 0; axis < kColumns; ++axis) {
-      const Doubles last = all(extent[axis] - 1);
-      Doubles position = (load<Doubles>(&batch.values[axis][row]) - origin[axis]) * scale[axis];
+      Doubles position = (load<Doubles>(&batch.values[axis][row]) - first[axis]) * per_unit[axis];
       lost = position < -margin ? all(1) : lost;
-      lost = position > last + margin ? all(1) : lost;
+      lost = position > last[axis] + margin ? all(1) : lost;
       position = position > 0 ? position : Doubles{};
-      position = position < last ? position : last;
-      node = node * extent[axis] + __builtin_convertvector(position + 0.5, Nodes);
+      position = position < last[axis] ? position : last[axis];
+      node = node * nodes_along[axis] + __builtin_convertvector(position + 0.5, Nodes);
     }
     store(nodes + row, node + (nowhere - node) * __builtin_convertvector(lost, Nodes));
   }
