@@ -6,6 +6,7 @@ option(DYNACLUST_PYTHON "Build the Python extension" OFF)
 option(DYNACLUST_TESTS "Build the C++ tests" OFF)
 option(DYNACLUST_BENCHMARKS "Build the C++ benchmarks" OFF)
 option(DYNACLUST_WERROR "Treat warnings as errors" OFF)
+option(DYNACLUST_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
@@ -20,14 +21,21 @@ add_compile_options(-ffp-contract=off -fno-math-errno -Wall -Wextra -Wshadow)
 if(DYNACLUST_WERROR)
   add_compile_options(-Werror)
 endif()
+if(DYNACLUST_SANITIZE)
+  # GCC leaves float-cast-overflow out of "undefined".
+  set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
+  add_compile_options(${sanitizers} -O1 -g1 -fno-omit-frame-pointer -UNDEBUG -D_GLIBCXX_ASSERTIONS)
+  add_link_options(${sanitizers})
+endif()
 
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS cpp/src/*.cpp)
 file(GLOB kernel_sources CONFIGURE_DEPENDS cpp/src/simd/kernels/*.cpp)
 list(REMOVE_ITEM core_sources ${kernel_sources})
 add_library(dynaclust STATIC ${core_sources})
+add_library(dynaclust::dynaclust ALIAS dynaclust)
 target_compile_features(dynaclust PUBLIC cxx_std_17)
 target_include_directories(dynaclust
-  PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/cpp/include> $<INSTALL_INTERFACE:include>
+  PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/cpp/include>
   PRIVATE cpp/src)
 
 # The vector kernels are compiled once for each instruction set; see cpp/src/simd/dispatch.hpp.
@@ -47,12 +55,20 @@ if(DYNACLUST_TARGETS_X86)
   target_compile_definitions(dynaclust PRIVATE DYNACLUST_X86_KERNELS)
 endif()
 
+find_package(Threads REQUIRED)
+target_link_libraries(dynaclust PRIVATE Threads::Threads)
+set(uses_openmp OFF)
 if(DYNACLUST_OPENMP)
   find_package(OpenMP COMPONENTS CXX)
+  if(OpenMP_CXX_FOUND)
+    set(uses_openmp ON)
+    target_link_libraries(dynaclust PRIVATE OpenMP::OpenMP_CXX)
+  else()
+    message(WARNING "This compiler has no OpenMP, so dynaclust will use one thread.")
+  endif()
 endif()
-if(OpenMP_CXX_FOUND)
-  target_link_libraries(dynaclust PRIVATE OpenMP::OpenMP_CXX)
-endif()
+
+include(cmake/install.cmake)
 
 if(DYNACLUST_PYTHON)
   find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
@@ -63,7 +79,7 @@ if(DYNACLUST_PYTHON)
   # The bindings do no arithmetic, and build much faster with little optimisation.
   target_compile_options(_core PRIVATE -O1)
   target_link_libraries(_core PRIVATE dynaclust)
-  install(TARGETS _core DESTINATION dynaclust)
+  install(TARGETS _core DESTINATION dynaclust COMPONENT python)
 endif()
 
 if(DYNACLUST_TESTS)

@@ -5,6 +5,7 @@ from dataclasses import fields
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, Self
 
+from scipy.sparse import issparse
 from sklearn.exceptions import NotFittedError
 from sklearn.utils.metaestimators import available_if
 
@@ -158,6 +159,9 @@ class FieldClustering(Clusterer):
 
     def predict_proba(self, X: Any) -> Any:
         """A column for each cluster. Rows sum to at most 1, and to 0 for noise."""
+        # On such input, scikit-learn's checks accept only a classifier's shape or a refusal.
+        if issparse(X) and X.shape[-1] <= 3:
+            raise TypeError("predict_proba takes sparse rows of 4 or more columns; use X.toarray()")
         return self._for_rows(X, FieldModel.predict_proba)
 
     def summary(self) -> "pl.DataFrame":
