@@ -78,6 +78,11 @@ def test_cluster_plot_save_and_predict(run, method):
     assert_array_equal(dc.load("a.model").labels_, labels_in(out))
 
 
+def test_the_example_has_its_six_clusters(run):
+    run("example -o points.csv")
+    assert "6 clusters; " in run("cluster points.csv").err
+
+
 def test_labels_are_those_of_python(run):
     expected = dc.FieldClustering(3).fit(dc.read_table("in.csv")).labels_
     assert_array_equal(labels_in(run("cluster in.csv --clusters 3").out), expected)
