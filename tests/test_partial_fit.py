@@ -80,6 +80,13 @@ def test_rounding_makes_no_clusters_out_of_noise(step, small_budget):
     assert streamed(X).n_clusters_ == dc.FieldClustering().fit(X).n_clusters_ <= 1
 
 
+def test_clusters_as_small_as_the_cells_get_a_warning(small_budget):
+    rng = np.random.default_rng(0)
+    X = np.vstack([rng.random((100_000, 2)) * 1000, 500 + rng.normal(size=(30_000, 2)) / 10])
+    with pytest.warns(UserWarning, match="no wider than that"):
+        assert streamed(X).labels_.max() >= 0
+
+
 def test_a_long_wide_stream_is_sampled(monkeypatch):
     monkeypatch.setattr(heuristics, "MOST_SAMPLE_ROWS", 500)
     X = blobs(5000, 6)

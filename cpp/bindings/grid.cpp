@@ -1,5 +1,6 @@
 #include "bindings.hpp"
 #include "dynaclust/errors.hpp"
+#include "dynaclust/grid/cell_counts.hpp"
 #include "dynaclust/grid/fit.hpp"
 
 namespace dynaclust::bindings {
@@ -178,6 +179,25 @@ void bind_grid(py::module_& module) {
            })
       .def("absorb", [](Survey& survey, const Array<double>& findings) {
         without_gil([&] { survey.absorb(view(findings)); });
+      });
+
+  py::class_<CellCounts>(grid, "CellCounts")
+      .def(py::init<Point, Point>())
+      .def("__len__", [](const CellCounts& counts) { return counts.cells().size(); })
+      .def("add",
+           [](CellCounts& counts, const py::array& points,
+              const std::optional<Array<double>>& weights, std::size_t most_cells,
+              const Runner& runner) {
+             std::size_t taken = 0;
+             with_rows(points, weights ? view(*weights) : Span<const double>{},
+                       [&](const auto& rows) { taken = counts.add(rows, most_cells, runner); });
+             return taken;
+           })
+      .def("cells", [](const CellCounts& counts) {
+        static_assert(sizeof(Site) == 4 * sizeof(double));
+        const auto& cells = counts.cells();
+        return py::array_t<double>({cells.size(), std::size_t{4}},
+                                   reinterpret_cast<const double*>(cells.data()));
       });
 
   grid.def("label_basins",

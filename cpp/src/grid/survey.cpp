@@ -130,8 +130,7 @@ void Survey::count(const Rows<Coordinate>& rows, const Runner& runner) {
 template <typename Coordinate>
 void Survey::add(const Rows<Coordinate>& rows, const Runner& runner) {
   with_columns(rows.columns, [&](auto columns) {
-    require(rows.weights.empty() || rows.weights.size() == rows.size(), "there are ",
-            rows.weights.size(), " weights for ", rows.size(), " rows");
+    rows.check_weights();
     lattices_.empty() ? take_census<columns>(rows, runner) : count<columns>(rows, runner);
   });
 }

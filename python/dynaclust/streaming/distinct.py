@@ -17,7 +17,7 @@ class KeyedRows(NamedTuple):
     weights: Floats
 
     @classmethod
-    def of(cls, rows: Floats, weights: Floats | None, seed: int = 0) -> "KeyedRows":
+    def of(cls, rows: Floats, weights: Floats | None, seed: int) -> "KeyedRows":
         return cls(_hashes(rows, seed), rows, np.ones(len(rows)) if weights is None else weights)
 
     def take(self, chosen: Integers) -> "KeyedRows":
@@ -25,11 +25,9 @@ class KeyedRows(NamedTuple):
         return KeyedRows(self.keys[chosen], self.rows.take(chosen, axis=0), self.weights[chosen])
 
 
-def folded(parts: Sequence[KeyedRows], most: int | None = None) -> KeyedRows:
-    """One row for each key, or for each of the `most` smallest."""
+def folded(parts: Sequence[KeyedRows], most: int) -> KeyedRows:
+    """One row for each of the `most` smallest keys."""
     whole = KeyedRows(*(np.concatenate(arrays) for arrays in zip(*parts, strict=True)))
-    if len(whole.keys) == 0:
-        return whole
     order = np.argsort(whole.keys)
     keys = whole.keys[order]
     starts = np.flatnonzero(np.append(True, keys[1:] != keys[:-1]))

@@ -1,105 +1,104 @@
 """A stream of narrow rows in bounded memory: distinct rows, rounded once there are too many."""
 
 from bisect import bisect_left
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from dynaclust._core import Runner
+from dynaclust._core.grid import CellCounts
 from dynaclust.arrays import Floats
+from dynaclust.grid.medium import MOST_COLUMNS
+from dynaclust.runtime import Job
 from dynaclust.streaming import heuristics
-from dynaclust.streaming.distinct import KeyedRows, finite_rows, folded
+
+_MOST_POWER = 1020  # Of two, in a double, with room to spare.
 
 
 @dataclass(frozen=True)
 class Cells:
-    """Cells without bounds, of sides `units * 2**power`. Each is a whole number of finer ones."""
+    """Cells of sides `units * 2**power`. Each is a whole number of those of a lower power."""
 
     corner: Floats
-    units: Floats
+    units: Floats  # Near 1, or 0 for no rounding.
+    power: int = 0
 
     @classmethod
-    def suiting(cls, rows: Floats) -> "Cells":
+    def finest_for(cls, rows: Floats) -> "Cells":
         """A column that is already rounded must put equally many values in each cell."""
-        steps, values = np.array([_own_step(column) for column in rows.T]).T
+        least_gaps, steps, values = np.array([_spacing(column) for column in rows.T]).T
         units = np.where(steps > 0, steps, 1)
-        # A third of a step from a value is on no cell's edge, however small the cells are.
-        return cls(values - steps / 3, np.ldexp(units, -np.round(np.log2(units)).astype(int)))
+        return cls(
+            values - steps / 3,  # On no cell's edge, however small the cells are.
+            np.ldexp(units, -np.round(np.log2(units)).astype(int)),
+            max(int(np.frexp(least_gaps.min())[1]) - 2, -_MOST_POWER),
+        )
 
-    def centres(self, rows: Floats, power: int) -> Floats:
-        centres = np.empty(rows.shape)
-        for axis, side in enumerate(np.ldexp(self.units, power)):
-            with np.errstate(over="ignore"):
-                cell = np.floor((rows[:, axis] - self.corner[axis]) / side)
-            centres[:, axis] = (cell + 0.5) * side + self.corner[axis]
-        return np.where(np.isfinite(centres), centres, rows)
+    @property
+    def sides(self) -> Floats:
+        return np.ldexp(self.units, self.power)
+
+    def counting(self, rows: Floats, weights: Floats, most: int, runner: Runner) -> CellCounts:
+        """The rows' counts, which are cut short if they fill more than `most` cells."""
+        padding = [0.0] * (MOST_COLUMNS - len(self.corner))
+        counts = CellCounts([*self.corner, *padding], [*self.sides, *padding])
+        counts.add(rows, weights, most, runner)
+        return counts
 
 
 class RoundedRows:
     """Only cells that hold a row take room, so strays and gaps between groups cost no detail."""
 
     def __init__(self, columns: int) -> None:
-        self._rows: Floats = np.empty((0, columns))
-        self._weights: Floats = np.empty(0)
-        self._new_rows, self._new_weights = bytearray(), bytearray()
-        self._cells: Cells | None = None
-        self._power = 0
+        self.cells = Cells(np.zeros(columns), np.zeros(columns))
+        self._most = heuristics.STREAM_ROWS
+        self._counts = CellCounts([0] * MOST_COLUMNS, [0] * MOST_COLUMNS)
+
+    def __getstate__(self) -> tuple[Any, ...]:
+        return self.cells, self._most, *self.weighted_rows()
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        self.cells, self._most, rows, weights = state
+        self._counts = self.cells.counting(rows, weights, len(rows), Job().runner)
 
     def add(self, rows: Floats, weights: Floats | None, runner: Runner, /) -> None:
-        weights = np.ones(len(rows)) if weights is None else weights
-        for start in range(0, len(rows), heuristics.STREAM_ROWS):
-            part = slice(start, start + heuristics.STREAM_ROWS)
-            self._new_rows += np.ascontiguousarray(rows[part], np.float64).data
-            self._new_weights += np.ascontiguousarray(weights[part], np.float64).data
-            if len(self._new_weights) > heuristics.STREAM_ROWS * self._weights.itemsize:
-                self._fold()
+        while len(rows):
+            taken = self._counts.add(rows, weights, self._most, runner)
+            rows, weights = rows[taken:], None if weights is None else weights[taken:]
+            if len(self._counts) > self._most:
+                self._coarsen(runner)
 
     def weighted_rows(self) -> tuple[Floats, Floats]:
-        rows: Floats = np.frombuffer(self._new_rows).reshape(-1, self._rows.shape[1])
-        if self._cells is not None:
-            rows = self._cells.centres(rows, self._power)
-        weights = np.frombuffer(self._new_weights)
-        return np.concatenate([self._rows, rows]), np.concatenate([self._weights, weights])
+        cells = self._counts.cells()
+        return cells[:, : len(self.cells.corner)].copy(), cells[:, -1].copy()
 
-    def _fold(self) -> None:
+    def _coarsen(self, runner: Runner) -> None:
         rows, weights = self.weighted_rows()
-        if not (usable := finite_rows(rows) & (weights > 0)).all():
-            rows, weights = rows[usable], weights[usable]
-        _, rows, weights = folded([KeyedRows.of(rows, weights)])
-        if len(rows) > heuristics.STREAM_ROWS or self._cells is not None:
-            rows, weights = self._within_budget(rows, weights)
-        self._rows, self._weights = rows, weights
-        self._new_rows, self._new_weights = bytearray(), bytearray()
-
-    def _within_budget(self, rows: Floats, weights: Floats) -> tuple[Floats, Floats]:
-        varying = sum(column.min() < column.max() for column in rows.T)
-        budget = heuristics.STREAM_ROWS if varying > 1 else heuristics.STREAM_VALUES_OF_ONE_COLUMN
-        if len(rows) <= budget:
-            return rows, weights
-        cells = self._cells or Cells.suiting(rows)
+        cells = self.cells if self.cells.units.any() else Cells.finest_for(rows)
+        is_line = sum(column.min() < column.max() for column in rows.T) == 1
+        most = heuristics.STREAM_VALUES_OF_ONE_COLUMN if is_line else heuristics.STREAM_ROWS
+        widest = min(int(np.frexp(np.abs(rows).max())[1]), _MOST_POWER)
 
         def is_coarse_enough(power: int) -> bool:
-            keys = np.sort(KeyedRows.of(cells.centres(rows, power), weights).keys)
-            return bool(np.count_nonzero(keys[1:] != keys[:-1]) < budget)
+            return len(replace(cells, power=power).counting(rows, weights, most, runner)) <= most
 
-        finest = self._power + 1 if self._cells else _least_power(rows)
-        powers = range(finest, min(np.frexp(np.abs(rows).max())[1], 1020))
-        self._cells, self._power = cells, finest + bisect_left(powers, True, key=is_coarse_enough)
-        _, rows, weights = folded([KeyedRows.of(cells.centres(rows, self._power), weights)])
-        return rows, weights
-
-
-def _least_power(rows: Floats) -> int:
-    """Cells smaller than this join no rows."""
-    least = min(np.diff(np.unique(column)).min(initial=np.inf) for column in rows.T)
-    return max(int(np.frexp(least)[1]) - 1, -1020)
+        power = cells.power + 1
+        if not is_coarse_enough(power):
+            power += bisect_left(range(power, widest), True, key=is_coarse_enough)
+        coarser = replace(cells, power=power)
+        self._counts = coarser.counting(rows, weights, len(rows), runner)
+        self.cells, self._most = coarser, most
 
 
-def _own_step(column: Floats) -> tuple[float, float]:
-    """The step that a column was rounded to and one of its values, or zeros."""
+def _spacing(column: Floats) -> tuple[float, float, float]:
+    """The least gap between values; then the step that they were rounded to and one, or zeros."""
     values = np.unique(column)
-    if len(values) < 2:
-        return 0, 0
     gaps = np.diff(values)
-    least = gaps[gaps < 1.1 * gaps.min()]
-    return (least.mean(), values[len(values) // 2]) if 2 * len(least) > len(gaps) else (0, 0)
+    least = gaps.min(initial=np.inf)
+    steps = gaps[gaps < 1.1 * least]
+    return (
+        (least, steps.mean(), values[len(values) // 2])
+        if 2 * len(steps) > len(gaps)
+        else (least, 0, 0)
+    )

@@ -1,5 +1,6 @@
 """What `partial_fit` remembers of its batches, and the model that follows from it."""
 
+import warnings
 from dataclasses import replace
 from typing import Any
 
@@ -60,6 +61,8 @@ class Stream:
 
     def fit(self, job: Job) -> FieldModel:
         model = fit_field(*self._kept.weighted_rows(), self.options, job)
+        if isinstance(self._kept, RoundedRows) and (side := self._kept.cells.sides.max()):
+            _warn_if_unresolved(model, side)
         if self._last_source is not None:
             return reading_from(model, self._last_source, job)
         if self._last_rows is None:
@@ -85,6 +88,15 @@ class FittedRows:
                 "the array given to fit has been overwritten, so partial_fit cannot go on from "
                 "it; call partial_fit for the first batch too"
             )
+
+
+def _warn_if_unresolved(model: FieldModel, side: float) -> None:
+    if count := np.count_nonzero(model.summary_columns()["spread"] < side):
+        warnings.warn(
+            f"partial_fit has rounded its rows to cells of side {side:.3g}, and {count} clusters "
+            "are no wider than that; fit a memory map or a Dask collection to keep all the detail",
+            stacklevel=1,
+        )
 
 
 def _glimpse(rows: Any) -> bytes:

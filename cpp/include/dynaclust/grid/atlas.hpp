@@ -6,6 +6,7 @@
 #include <mutex>
 #include <vector>
 
+#include "dynaclust/errors.hpp"
 #include "dynaclust/grid/lattice.hpp"
 #include "dynaclust/hierarchy/merge_tree.hpp"
 #include "dynaclust/runner.hpp"
@@ -20,6 +21,10 @@ struct Rows {
   Span<const double> weights = {};
 
   std::size_t size() const { return values.size() / columns; }
+  void check_weights() const {
+    require(weights.empty() || weights.size() == size(), "there are ", weights.size(),
+            " weights for ", size(), " rows");
+  }
 };
 
 struct Patch {

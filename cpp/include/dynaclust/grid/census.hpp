@@ -6,7 +6,7 @@
 #include <limits>
 #include <vector>
 
-#include "dynaclust/grid/lattice.hpp"
+#include "dynaclust/grid/site_table.hpp"
 #include "dynaclust/span.hpp"
 
 namespace dynaclust {
@@ -14,11 +14,6 @@ namespace dynaclust {
 namespace simd {
 struct RowBatch;
 }
-
-struct Site {
-  Point point;
-  double weight;
-};
 
 struct Box {
   static constexpr double kFar = std::numeric_limits<double>::infinity();
@@ -59,15 +54,13 @@ class Census {
 
  private:
   void keep(const Site& site);
-  std::int32_t& slot_of(const Point& point, std::uint64_t hashed);
-  void rebuild(int halvings);
+  void halve_to(int halvings);
 
   Box box_;
   double weight_ = 0, rows_not_finite_ = 0;
   int halvings_ = 0;
   std::uint64_t ceiling_ = ~std::uint64_t{0};
-  std::vector<Site> sites_;
-  std::vector<std::int32_t> slots_;  // An open hash table of indices into sites_.
+  SiteTable table_;
 };
 
 }  // namespace dynaclust

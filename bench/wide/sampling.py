@@ -1,0 +1,38 @@
+"""What it costs in score to fit wide rows on a sample, as a streamed fit does."""
+
+import sys
+from collections.abc import Iterator
+
+import numpy as np
+from generators import Labelled, mixture
+from sklearn.metrics import adjusted_rand_score
+
+from dynaclust.fit import fit_field
+from dynaclust.options import FieldOptions
+from dynaclust.runtime import Job
+from dynaclust.streaming.fit import fit_chunks
+
+
+def tables(rows: int) -> Iterator[Labelled]:
+    rng = np.random.default_rng(0)
+    yield "10 touching, 20 columns", *mixture(rng, [rows // 10] * 10, 20, 6.5)
+    yield "500 equal, 30 columns", *mixture(rng, [rows // 500] * 500, 30, 10)
+    halving = [rows >> step for step in range(1, 15)]
+    yield "14 halving in size, 20 columns", *mixture(rng, halving, 20, 12, stretch=0.3)
+
+
+def main() -> None:
+    print("| Clusters | Fit | Found | ARI |\n|---|---|--:|--:|")
+    for name, X, truth in tables(int(sys.argv[1]) if sys.argv[1:] else 1_000_000):
+        X, options, job = X.astype(np.float32), FieldOptions(), Job()
+        sampled = fit_chunks(lambda X=X: np.array_split(X, 20), X.shape[1], options, job)
+        for fit, labels in [
+            ("all rows", fit_field(X, None, options, job).labels()),
+            ("sample", sampled.predict(X, job)),
+        ]:
+            score = adjusted_rand_score(truth, labels)
+            print(f"| {name} | {fit} | {labels.max() + 1} | {score:.3f} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

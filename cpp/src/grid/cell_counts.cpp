@@ -1,0 +1,42 @@
+#include "dynaclust/grid/cell_counts.hpp"
+
+#include <cmath>
+
+#include "grid/columns.hpp"
+
+namespace dynaclust {
+
+double CellCounts::centre(int axis, double value) const {
+  const double position = (value - corner_[axis]) / sides_[axis];
+  if (!(std::abs(position) < 0x1p51)) return value;  // It has no digits to round away.
+  const auto whole = static_cast<std::int64_t>(position);
+  return corner_[axis] + (whole - (position < whole) + 0.5) * sides_[axis];
+}
+
+template <typename Coordinate>
+std::size_t CellCounts::add(const Rows<Coordinate>& rows, std::size_t most_cells,
+                            const Runner& runner) {
+  std::size_t row = 0;
+  with_columns(rows.columns, [&](auto columns) {
+    rows.check_weights();
+    while (row < rows.size() && table_.size() <= most_cells) {
+      Site sites[simd::kBatchRows]{};
+      std::size_t count = 0;
+      for (const auto end = std::min(row + simd::kBatchRows, rows.size()); row < end; ++row) {
+        const Coordinate* const values = &rows.values[row * columns];
+        Site& site = sites[count];
+        for (int axis = 0; axis < columns; ++axis) site.point[axis] = centre(axis, values[axis]);
+        site.weight = rows.weights.empty() ? 1 : rows.weights[row];
+        count += is_finite<columns>(values) && site.weight > 0;
+      }
+      table_.add(sites, count);
+      runner.poll();
+    }
+  });
+  return row;
+}
+
+template std::size_t CellCounts::add(const Rows<float>&, std::size_t, const Runner&);
+template std::size_t CellCounts::add(const Rows<double>&, std::size_t, const Runner&);
+
+}  // namespace dynaclust
