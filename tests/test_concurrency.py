@@ -3,6 +3,7 @@
 import multiprocessing
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -10,9 +11,10 @@ import numpy as np
 import pytest
 from sklearn.datasets import make_blobs
 from sklearn.metrics import adjusted_rand_score
-from threadpoolctl import threadpool_info
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import dynaclust as dc
+from dynaclust.runtime import one_blas_thread
 
 # The estimator, rows and columns. Each is large enough to be split among threads.
 CASES = {
@@ -52,6 +54,17 @@ def test_fits_on_threads_equal_fits_in_turn(case):
         at_once = list(pool.map(lambda seed: fitted(case, seed).labels_, [0, 1, 0, 1]))
     np.testing.assert_array_equal(at_once, in_turn * 2)
     assert library_threads() == before
+
+
+def test_threads_that_hold_blas_to_one_thread_leave_it_as_it_was():
+    def hold(seconds):
+        with one_blas_thread():
+            time.sleep(seconds)
+
+    with threadpool_limits(2), ThreadPoolExecutor(2) as pool:
+        before = library_threads()
+        list(pool.map(hold, [0.1, 0.2]))
+        assert library_threads() == before
 
 
 def test_threads_can_share_a_model(case):

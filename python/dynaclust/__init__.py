@@ -3,6 +3,9 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+# Loaded at once, because threadpoolctl can limit only an OpenMP that is already there.
+from dynaclust import _core as _core
+
 if TYPE_CHECKING:
     from dynaclust import plot as plot
     from dynaclust.consensus.clusters import second_order as second_order

@@ -1,5 +1,7 @@
 """Threads, progress and the build report."""
 
+import os
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -57,6 +59,22 @@ def running(n_jobs: int | None = None, verbose: bool = False) -> Iterator[Job]:
 
     with tqdm(bar_format=_UNCOUNTED, delay=0.5, miniters=0, leave=False, disable=None) as bar:
         yield Job(n_jobs, None if bar.disable else bar)
+
+
+# BLAS has one limit for the whole process, so two fits would restore each other's.
+_blas_lock = threading.RLock()
+os.register_at_fork(
+    before=_blas_lock.acquire, after_in_parent=_blas_lock.release, after_in_child=_blas_lock.release
+)
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """For products whose rounding must not depend on the number of threads."""
+    from threadpoolctl import threadpool_limits
+
+    with _blas_lock, threadpool_limits(1):
+        yield
 
 
 def build_info() -> dict[str, str | int | bool]:

@@ -1,7 +1,10 @@
 from collections.abc import Callable
+from typing import type_check_only
 
 from dynaclust._core import field as field
 from dynaclust._core import graph as graph
+from dynaclust._core import grid as grid
+from dynaclust._core import hierarchy as hierarchy
 from dynaclust._core import spiking as spiking
 
 compiler: str
@@ -11,7 +14,11 @@ def active_isa() -> str: ...
 def supported_isas() -> list[str]: ...
 def use_isa(name: str) -> None: ...
 
-class Runner:
+@type_check_only
+class Bound(type):
+    """Stands for pybind11's metaclass."""
+
+class Runner(metaclass=Bound):
     def __init__(self, threads: int = 0, tick: Callable[[], object] | None = None) -> None: ...
     @property
     def threads(self) -> int: ...

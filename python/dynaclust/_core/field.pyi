@@ -1,25 +1,25 @@
 from collections.abc import Sequence
 
-from dynaclust._core import Runner
+from dynaclust._core import Bound, Runner
 from dynaclust.arrays import Floats, Integers
 
-class Gaussian:
+class Gaussian(metaclass=Bound):
     def __init__(self, sigma: float, mass: float = 1.0, reach: float = 4.0) -> None: ...
 
-class Ball:
+class Ball(metaclass=Bound):
     def __init__(self, radius: float, weight: float) -> None: ...
 
-class Kernel:
+class Kernel(metaclass=Bound):
     def __init__(
         self, gaussians: Sequence[Gaussian] = (), balls: Sequence[Ball] = (), constant: float = 0.0
     ) -> None: ...
 
-class Dynamics:
+class Dynamics(metaclass=Bound):
     def __init__(
         self, kernel: Kernel, h: float, tau: float, time_step: float, steepness: float = 0.0
     ) -> None: ...
 
-class Integrator:
+class Integrator(metaclass=Bound):
     def __init__(self, dynamics: Dynamics, input: Floats, initial_state: Floats) -> None: ...
     def step(self, runner: Runner) -> float: ...
     def state(self) -> Floats: ...

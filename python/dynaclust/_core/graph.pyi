@@ -1,8 +1,9 @@
-from typing import TypedDict
+from typing import TypedDict, type_check_only
 
 from dynaclust._core import Runner
 from dynaclust.arrays import Floats, Integers
 
+@type_check_only
 class Field(TypedDict):
     basins: Integers
     reach: Floats

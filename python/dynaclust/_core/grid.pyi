@@ -1,10 +1,10 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from dynaclust._core import Runner
+from dynaclust._core import Bound, Runner
 from dynaclust.arrays import Floats, Integers
 
-class Atlas:
+class Atlas(metaclass=Bound):
     def __init__(
         self,
         grids: Floats,
@@ -19,7 +19,7 @@ class Atlas:
     def place(self, points: Floats, runner: Runner, /) -> tuple[Integers, Floats]: ...
     def surroundings(self, points: Floats, runner: Runner, /) -> tuple[Integers, Floats]: ...
 
-class Survey:
+class Survey(metaclass=Bound):
     def __init__(self, routes: Atlas, lattices: Floats, /) -> None: ...
     def plan(self) -> tuple[Atlas, Floats]: ...
     def add(self, points: Floats, weights: Floats | None, runner: Runner, /) -> None: ...

@@ -1,15 +1,16 @@
 from collections.abc import Sequence
-from typing import TypeAlias
+from typing import Never, TypeAlias
 
-from dynaclust._core import Runner
+from dynaclust._core import Bound, Runner
 from dynaclust.arrays import Floats, Integers
 
 # Each neuron's group; cycles; period; sharp; the raster's times, neurons and volleys.
 _Run: TypeAlias = tuple[Integers, int, int, bool, tuple[Floats, Integers, Integers]]
 
-class Network: ...
+class Network(metaclass=Bound):
+    def __init__(self, *args: Never, **kwargs: Never) -> None: ...
 
-class Dynamics:
+class Dynamics(metaclass=Bound):
     def __init__(
         self,
         inhibition: float,
@@ -40,7 +41,7 @@ def run_ensemble(
     trials: Sequence[tuple[Network, Dynamics, int]], least: tuple[float, float], runner: Runner, /
 ) -> list[_Run]: ...
 
-class BoundaryTest:
+class BoundaryTest(metaclass=Bound):
     def __init__(
         self,
         neck_margin: float,

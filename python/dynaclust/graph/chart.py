@@ -13,6 +13,7 @@ from dynaclust.metrics import Table, is_sparse
 from dynaclust.neighbours import Neighbourhood
 from dynaclust.neighbours.points import PointIndex
 from dynaclust.neighbours.precomputed import rows_of_sites
+from dynaclust.runtime import one_blas_thread
 
 FAR = 1e15  # In units of the usual distance between neighbours. Its square fits single precision.
 
@@ -42,10 +43,9 @@ def _of_points(points: Table, unit: float) -> Floats:
     if columns > CHART_COLUMNS or centre is None:
         from sklearn.preprocessing import normalize
         from sklearn.utils.extmath import randomized_svd
-        from threadpoolctl import threadpool_limits
 
         # Unit rows keep a stray from taking an axis.
-        with threadpool_limits(1):
+        with one_blas_thread():
             directions = normalize(scaled(sample).astype(np.float64))
             axes = randomized_svd(directions, CHART_COLUMNS, n_iter=1, random_state=0)[2].T
     chart = np.empty((sites, columns if axes is None else axes.shape[1]), dtype=np.float32)
