@@ -114,6 +114,17 @@ def test_the_approximate_search_is_good_and_repeatable(approximate, metric):
     assert np.isclose(listed(one)[:200], exact, rtol=1e-4).mean() > 0.9
 
 
+def test_the_approximate_search_of_sparse_rows_measures_true_distances(approximate):
+    rng = np.random.default_rng(0)
+    words = (rng.integers(6000, size=(1500, 1)) + rng.integers(60, size=(1500, 25))) % 6000
+    X = sparse.csr_array((rng.random(words.size), (np.arange(1500).repeat(25), words.ravel())))
+    found = find_neighbours(X, 8, Job(), metric="cosine")
+    assert type(found.index.search).__name__ == "SketchSearch"
+    exact = smallest(cdist(X[:60].toarray(), X.toarray(), "cosine"), 8)
+    assert np.isclose(listed(found)[:60], exact).mean() > 0.7
+    assert (found.sites.of_row[:60] == found.index.query(X[:60], 1, Job()).indices.T).all()
+
+
 @pytest.mark.parametrize("unit", [1e-200, 1, 1e200])
 def test_offsets_units_and_far_groups_lose_no_precision(unit):
     X = cloud(800, 60)

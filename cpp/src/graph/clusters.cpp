@@ -9,7 +9,9 @@
 namespace dynaclust::graph {
 
 bool Scene::is_large_enough(const Indices& members) const {
-  if (settings.least_mass == 0) return members.size() >= kFewestSites;
+  if (settings.least_mass == 0) {
+    return members.size() >= std::max(kFewestSites, kFewestPerRoot * std::sqrt(whole()));
+  }
   double mass = 0;
   for (const std::int32_t site : members) mass += sites.masses[site];
   return mass >= settings.least_mass;

@@ -85,7 +85,7 @@ std::vector<Profile> profile_regions(const Synapses& synapses, const Regions& re
     }
     profile.prominence = saddle > -1e9f && land.dimension < kFewDimensions
                              ? prominence(std::move(log_densities), saddle)
-                             : 0;
+                             : NAN;
     if (profile.leak > kLeakiest * profile.volume) return;
     profile.girth = girth(among(synapses, region, place, runner), totals, profile.volume, runner);
   };
@@ -104,14 +104,13 @@ float significance(const Profile& region) {
 
 double evidence_of_region(const Profile& region, double whole) {
   const double share = std::clamp(2 * region.volume / whole, kLeastShare, 1.0);
-  const double chance = std::pow(share, kSharePower) / (1 + kDimensionCost * region.thinness);
-  const double neck =
-      std::sqrt(region.leak) + kChance +
-      kChancePerLength *
-          std::log(std::max(1.0, region.volume / std::max(region.girth, 1.0) / kCompactLength));
+  const double length = std::max(1.0, region.volume / std::max(region.girth, 1.0) / kCompactLength);
+  const double chance =
+      std::pow(share, kSharePower) / std::sqrt(length) / (1 + kDimensionCost * region.thinness);
+  const double neck = std::sqrt(region.leak) + kChance;
   const double by_neck = std::log(chance * std::max(region.girth, 1e-9) / (neck * neck));
-  return region.prominence > kProminence ? std::max(by_neck, region.prominence - kProminence)
-                                         : by_neck;
+  if (region.prominence > kProminence) return std::max(by_neck, region.prominence - kProminence);
+  return region.prominence < kLevel ? by_neck - kProminence : by_neck;
 }
 
 double evidence_of_split(const Profile& first, const Profile& second, double whole) {
@@ -121,7 +120,7 @@ double evidence_of_split(const Profile& first, const Profile& second, double who
   const Profile both{std::min(first.volume, second.volume), first.leak,
                      share * first.girth + (1 - share) * second.girth,
                      share * first.thinness + (1 - share) * second.thinness,
-                     std::min(first.prominence, second.prominence)};
+                     std::fmin(first.prominence, second.prominence)};
   return evidence_of_region(both, whole);
 }
 

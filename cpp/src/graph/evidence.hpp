@@ -14,9 +14,11 @@ namespace dynaclust::graph {
 struct Profile {
   double volume = 0;  // The weight of all links onto its neurons.
   double leak = 0;
-  double girth = 0;       // Left at 0 where the leak is so large that no girth could matter.
-  double thinness = 0;    // The mean over its neurons.
-  double prominence = 0;  // The log of its summit's density over that of the densest border neuron.
+  double girth = 0;     // Left at 0 where the leak is so large that no girth could matter.
+  double thinness = 0;  // The mean over its neurons.
+  // The log of its summit's density over that of the densest neuron on its border. NaN, which
+  // passes no comparison, if it has no border or the data has many dimensions.
+  double prominence = 0;
 };
 
 std::vector<Profile> profile_regions(const Synapses& synapses, const Regions& regions,

@@ -53,15 +53,16 @@ constexpr double kFirstLimit = 4;
 constexpr double kGrowth = 2;
 
 // Evidence. A region stands out if
-//   (sqrt(leak) + kChance)^2 < girth * share^kSharePower / (1 + kDimensionCost / dimension).
+//   (sqrt(leak) + kChance)^2 < girth * share^kSharePower / sqrt(length)
+//                              / (1 + kDimensionCost / dimension).
 
 // Pieces of structureless clouds stay just above this. Chance makes deeper necks in fewer
 // dimensions: a quarter of the girth on a line, and next to none in twenty.
 constexpr double kDimensionCost = 3;
 constexpr double kChance = 0.2;
-// A long, thin region has many places for a chance neck. Length is volume over girth.
-constexpr double kChancePerLength = 0.3;
-constexpr double kCompactLength = 20;
+// A long, thin region has many places for a chance neck. Length is volume over girth, in
+// units of this, and at least 1.
+constexpr double kCompactLength = 50;
 // A small region is one of many tries, and seldom what a user means by a cluster. The floor keeps
 // the test from tightening without end as the rows grow.
 constexpr double kSharePower = 0.2;
@@ -72,11 +73,15 @@ constexpr double kGirthFrom = 0.35;
 constexpr double kGirthTo = 0.65;
 // It also stands out if its densest quarter is about twice as dense as any neuron on its border.
 constexpr double kProminence = 0.7;
-// That holds only below this dimension. Above, a small change of reach is a vast one of density.
+// And a neck must be twice as narrow if the summit is not even a tenth denser.
+constexpr double kLevel = 0.1;
+// Both hold only below this dimension. Above, a small change of reach is a vast one of density.
 constexpr double kFewDimensions = 2.5;
 constexpr double kSummitShare = 0.25;
 constexpr double kBorderShare = 0.2;  // Of a border neuron's input, from other regions.
-constexpr std::size_t kFewestSites = 5;
+// Among a million sites a few dozen can huddle by chance, so the least size grows with their root.
+constexpr double kFewestSites = 5;
+constexpr double kFewestPerRoot = 0.05;
 constexpr std::size_t kCandidates = 3;  // Cuts tried in each region.
 
 // The tree.

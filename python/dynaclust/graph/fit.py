@@ -7,9 +7,9 @@ import numpy as np
 
 from dynaclust import _core
 from dynaclust.arrays import NOISE, Floats, Integers
-from dynaclust.distance_matrix import checked_distances
+from dynaclust.distance_matrix import checked_distances, row_blocks
 from dynaclust.graph.chart import FAR, chart_of
-from dynaclust.graph.heuristics import neighbour_count, rung_count
+from dynaclust.graph.heuristics import MANY_SITES, neighbour_count, rung_count
 from dynaclust.graph.medium import GraphMedium
 from dynaclust.graph.moments import moments, unwrapped
 from dynaclust.hierarchy import Basins, Hierarchy, Placement, labeller
@@ -68,13 +68,21 @@ def _usual_distance(found: Neighbourhood) -> float:
 def _evolve(
     found: Neighbourhood, data: Any, unit: float, options: FieldOptions, job: Job, lateral: bool
 ) -> "Field":
-    distances = np.empty(found.neighbours.distances.shape, dtype=np.float32)
-    with np.errstate(over="ignore"):
-        np.divide(found.neighbours.distances, unit, out=distances)
-    np.clip(distances, 1 / FAR, FAR, out=distances)
+    # The core is several times quicker if neighbours lie near each other in memory.
+    size = len(found.sites.weights)
+    order = found.index.local_order(job) if size > MANY_SITES else np.arange(size)
+    place = np.full(size + 1, -1, dtype=np.int32)
+    place[order] = np.arange(size)
+    indices = np.empty_like(found.neighbours.indices)
+    distances = np.empty(indices.shape, dtype=np.float32)
+    for block in row_blocks(*indices.shape):
+        indices[block] = place[found.neighbours.indices[order[block]]]
+        with np.errstate(over="ignore"):
+            scaled = found.neighbours.distances[order[block]] / unit
+        distances[block] = np.clip(scaled, 1 / FAR, FAR)
     usual_mass = float(np.median(found.sites.weights))
-    masses = np.clip(found.sites.weights / usual_mass, 1 / FAR, FAR)
-    chart = chart_of(found, data, unit)
+    masses = np.clip(found.sites.weights[order] / usual_mass, 1 / FAR, FAR)
+    chart = chart_of(found, data, unit)[order]
     least, bandwidth = options.min_cluster_size, options.bandwidth
     # Sums of masses are rounded, and a cluster of exactly the least size must pass.
     least_mass = 0 if least == "auto" else least / usual_mass * (1 - 1e-12)
@@ -82,7 +90,7 @@ def _evolve(
 
     def evolve(finest: bool) -> "Field":
         return _core.graph.evolve(
-            found.neighbours.indices,
+            indices,
             distances,
             masses,
             chart,
@@ -95,7 +103,11 @@ def _evolve(
         )
 
     field = evolve(finest=False)
-    return evolve(finest=True) if len(field["ranking"]) < (options.n_clusters or 0) else field
+    if len(field["ranking"]) < (options.n_clusters or 0):
+        field = evolve(finest=True)
+    field["basins"] = field["basins"][place[:size]]
+    field["reach"], field["horizon"] = field["reach"][place[:size]], field["horizon"][place[:size]]
+    return field
 
 
 def _medium(found: Neighbourhood, field: "Field", unit: float, noise: bool) -> GraphMedium:

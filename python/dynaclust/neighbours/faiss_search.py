@@ -21,7 +21,8 @@ from dynaclust.runtime import Job
 
 _METRICS = {1.0: faiss.METRIC_L1, 2.0: faiss.METRIC_L2, np.inf: faiss.METRIC_Linf}
 _SPARE = 4  # Candidates beyond those wanted, since single precision may misorder the last few.
-_PROBES = 12
+_CELLS_PER_ROOT = 2.5
+_PROBES = 10
 _TRAINING_ROUNDS = 4
 _TRAINING_ROWS = 24  # For each cell.
 
@@ -104,7 +105,7 @@ class CellSearch(_SingleSearch):
     def __init__(self, points: Floats, power: float, seed: int) -> None:
         super().__init__(points, power)
         self.seed = seed
-        self.cells = int(2 * np.sqrt(len(points)))
+        self.cells = int(_CELLS_PER_ROOT * np.sqrt(len(points)))
 
     def prepare(self, job: Job) -> Integers:
         if self.index is None:

@@ -50,6 +50,10 @@ class PointIndex:
     def search(self) -> Search:
         return choose_search(self.points, self.metric.power, self.seed)
 
+    def local_order(self, job: Job) -> Integers:
+        """The sites, in an order that keeps neighbours together."""
+        return self.search.prepare(job)
+
     def __getstate__(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in self.__dataclass_fields__}
 

@@ -32,6 +32,9 @@ class DistanceIndex:
     def sites(self) -> int:
         return int(self.site_of_row.max(initial=-1)) + 1
 
+    def local_order(self, job: Job) -> Integers:
+        return np.arange(self.sites)
+
     def query(self, data: Any, count: int, job: Job) -> Neighbours:
         """The nearest sites, given each new row's distances to the rows of the fit."""
         matrix = checked_new_distances(data, len(self.site_of_row))

@@ -104,7 +104,11 @@ def power_of_two_unit(points: Floats) -> np.float64:
 def choose_search(points: Table, power: float, seed: int) -> Search:
     rows, columns = points.shape
     if is_sparse(points):
-        return SparseSearch(points, power)
+        if rows**2 * PAIR_OVERHEAD <= EXACT_WORK:
+            return SparseSearch(points, power)
+        from dynaclust.neighbours.sketch_search import SketchSearch
+
+        return SketchSearch(points, power, seed)
     if columns <= 4 or rows**2 * columns <= 3e7:
         return TreeSearch(points, power)
     from dynaclust.neighbours.faiss_search import CellSearch, FlatSearch
