@@ -83,7 +83,7 @@ def test_rounding_makes_no_clusters_out_of_noise(step, small_budget):
 def test_clusters_as_small_as_the_cells_get_a_warning(small_budget):
     rng = np.random.default_rng(0)
     X = np.vstack([rng.random((100_000, 2)) * 1000, 500 + rng.normal(size=(30_000, 2)) / 10])
-    with pytest.warns(UserWarning, match="no wider than that"):
+    with pytest.warns(UserWarning, match="hardly wider than that"):
         assert streamed(X).labels_.max() >= 0
 
 

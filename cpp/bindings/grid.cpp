@@ -193,6 +193,12 @@ void bind_grid(py::module_& module) {
                        [&](const auto& rows) { taken = counts.add(rows, most_cells, runner); });
              return taken;
            })
+      .def("estimate_cells",
+           [](const CellCounts& counts, const py::array& points) {
+             std::size_t cells = 0;
+             with_rows(points, {}, [&](const auto& rows) { cells = counts.estimate_cells(rows); });
+             return cells;
+           })
       .def("cells", [](const CellCounts& counts) {
         static_assert(sizeof(Site) == 4 * sizeof(double));
         const auto& cells = counts.cells();

@@ -36,6 +36,24 @@ std::size_t CellCounts::add(const Rows<Coordinate>& rows, std::size_t most_cells
   return row;
 }
 
+template <typename Coordinate>
+std::size_t CellCounts::estimate_cells(const Rows<Coordinate>& rows) const {
+  constexpr int kHalvings = 5;
+  SiteTable sample;
+  with_columns(rows.columns, [&](auto columns) {
+    for (std::size_t row = 0; row < rows.size(); ++row) {
+      Point point{};
+      for (int axis = 0; axis < columns; ++axis)
+        point[axis] = centre(axis, rows.values[row * columns + axis]);
+      const std::uint64_t hash = hash_of(point);
+      if (hash >> (64 - kHalvings) == 0) sample.add({point, 1}, hash);
+    }
+  });
+  return sample.size() << kHalvings;
+}
+
+template std::size_t CellCounts::estimate_cells(const Rows<float>&) const;
+template std::size_t CellCounts::estimate_cells(const Rows<double>&) const;
 template std::size_t CellCounts::add(const Rows<float>&, std::size_t, const Runner&);
 template std::size_t CellCounts::add(const Rows<double>&, std::size_t, const Runner&);
 

@@ -34,6 +34,7 @@ class CellCounts:
     def add(
         self, points: Floats, weights: Floats | None, most_cells: int, runner: Runner, /
     ) -> int: ...
+    def estimate_cells(self, points: Floats, /) -> int: ...
     def cells(self) -> Floats:
         """A row for each cell: three coordinates and a weight."""
 

@@ -25,3 +25,5 @@ STREAM_ROWS = 1 << 20
 # A rounded column is known by the gaps between its values, so a lone one must have few enough
 # for the fit's census to hold them all.
 STREAM_VALUES_OF_ONE_COLUMN = 1 << 15
+FULL_AFTER_ROUNDING = 0.7  # Any fuller, and the next batches would soon need coarser cells.
+UNRESOLVED_SHARE = 0.1  # One cell holds this share of a cluster whose spread is about a cell.

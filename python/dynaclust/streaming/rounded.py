@@ -39,12 +39,9 @@ class Cells:
     def sides(self) -> Floats:
         return np.ldexp(self.units, self.power)
 
-    def counting(self, rows: Floats, weights: Floats, most: int, runner: Runner) -> CellCounts:
-        """The rows' counts, which are cut short if they fill more than `most` cells."""
+    def empty_counts(self) -> CellCounts:
         padding = [0.0] * (MOST_COLUMNS - len(self.corner))
-        counts = CellCounts([*self.corner, *padding], [*self.sides, *padding])
-        counts.add(rows, weights, most, runner)
-        return counts
+        return CellCounts([*self.corner, *padding], [*self.sides, *padding])
 
 
 class RoundedRows:
@@ -53,20 +50,20 @@ class RoundedRows:
     def __init__(self, columns: int) -> None:
         self.cells = Cells(np.zeros(columns), np.zeros(columns))
         self._most = heuristics.STREAM_ROWS
-        self._counts = CellCounts([0] * MOST_COLUMNS, [0] * MOST_COLUMNS)
+        self._counts = self.cells.empty_counts()
 
     def __getstate__(self) -> tuple[Any, ...]:
         return self.cells, self._most, *self.weighted_rows()
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
         self.cells, self._most, rows, weights = state
-        self._counts = self.cells.counting(rows, weights, len(rows), Job().runner)
+        self._recount(rows, weights, Job().runner)
 
     def add(self, rows: Floats, weights: Floats | None, runner: Runner, /) -> None:
         while len(rows):
             taken = self._counts.add(rows, weights, self._most, runner)
             rows, weights = rows[taken:], None if weights is None else weights[taken:]
-            if len(self._counts) > self._most:
+            while len(self._counts) > self._most:
                 self._coarsen(runner)
 
     def weighted_rows(self) -> tuple[Floats, Floats]:
@@ -80,15 +77,18 @@ class RoundedRows:
         most = heuristics.STREAM_VALUES_OF_ONE_COLUMN if is_line else heuristics.STREAM_ROWS
         widest = min(int(np.frexp(np.abs(rows).max())[1]), _MOST_POWER)
 
-        def is_coarse_enough(power: int) -> bool:
-            return len(replace(cells, power=power).counting(rows, weights, most, runner)) <= most
+        def leaves_room(power: int) -> bool:
+            filled = replace(cells, power=power).empty_counts().estimate_cells(rows)
+            return filled <= heuristics.FULL_AFTER_ROUNDING * most
 
         power = cells.power + 1
-        if not is_coarse_enough(power):
-            power += bisect_left(range(power, widest), True, key=is_coarse_enough)
-        coarser = replace(cells, power=power)
-        self._counts = coarser.counting(rows, weights, len(rows), runner)
-        self.cells, self._most = coarser, most
+        power += bisect_left(range(power, widest), True, key=leaves_room)
+        self.cells, self._most = replace(cells, power=power), most
+        self._recount(rows, weights, runner)
+
+    def _recount(self, rows: Floats, weights: Floats, runner: Runner) -> None:
+        self._counts = self.cells.empty_counts()
+        self._counts.add(rows, weights, len(rows), runner)
 
 
 def _spacing(column: Floats) -> tuple[float, float, float]:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from dynaclust.arrays import Floats
+from dynaclust.arrays import Floats, Integers
 from dynaclust.fit import fit_field, suits_grid
 from dynaclust.metrics import is_sparse
 from dynaclust.model import FieldModel
@@ -60,9 +60,10 @@ class Stream:
         return not_finite
 
     def fit(self, job: Job) -> FieldModel:
-        model = fit_field(*self._kept.weighted_rows(), self.options, job)
+        kept, weights = self._kept.weighted_rows()
+        model = fit_field(kept, weights, self.options, job)
         if isinstance(self._kept, RoundedRows) and (side := self._kept.cells.sides.max()):
-            _warn_if_unresolved(model, side)
+            _warn_if_unresolved(model.labels(), weights, side)
         if self._last_source is not None:
             return reading_from(model, self._last_source, job)
         if self._last_rows is None:
@@ -90,11 +91,13 @@ class FittedRows:
             )
 
 
-def _warn_if_unresolved(model: FieldModel, side: float) -> None:
-    if count := np.count_nonzero(model.summary_columns()["spread"] < side):
+def _warn_if_unresolved(labels: Integers, weights: Floats, side: float) -> None:
+    share = weights / np.bincount(labels + 1, weights)[labels + 1]
+    crowded = labels[(share > heuristics.UNRESOLVED_SHARE) & (labels >= 0)]
+    if count := len(np.unique(crowded)):
         warnings.warn(
             f"partial_fit has rounded its rows to cells of side {side:.3g}, and {count} clusters "
-            "are no wider than that; fit a memory map or a Dask collection to keep all the detail",
+            "are hardly wider than that; fit a memory map or a Dask collection to keep all the detail",
             stacklevel=1,
         )
 

@@ -16,6 +16,10 @@ class CellCounts {
   template <typename Coordinate>
   std::size_t add(const Rows<Coordinate>& rows, std::size_t most_cells, const Runner& runner);
 
+  // How many cells these rows alone would fill, from the cells whose hash is small.
+  template <typename Coordinate>
+  std::size_t estimate_cells(const Rows<Coordinate>& rows) const;
+
   // The cells' centres and weights.
   const std::vector<Site>& cells() const { return table_.sites(); }
 
