@@ -1,6 +1,6 @@
-"""Print requirements from pyproject.toml, for pip to install without building the project."""
+"""Print the named groups of requirements, for pip to install without building the project."""
 
-import argparse
+import sys
 import tomllib
 from pathlib import Path
 
@@ -11,10 +11,5 @@ GROUPS = {
     **SETTINGS["project"]["optional-dependencies"],
 }
 
-parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("groups", nargs="+", choices=GROUPS)
-parser.add_argument("--lowest", action="store_true", help="pin each to its lowest version")
-chosen = parser.parse_args()
-for group in chosen.groups:
-    for requirement in GROUPS[group]:
-        print(requirement.replace(">=", "==") if chosen.lowest else requirement)
+for group in sys.argv[1:]:
+    print(*GROUPS[group], sep="\n")

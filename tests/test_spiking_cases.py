@@ -39,8 +39,9 @@ def agreement(labels, truth=TRUTH):
     return adjusted_rand_score(truth, labels)
 
 
-def test_scikit_learns_checks(make):
-    check_estimator(make(), on_skip=None)
+@pytest.mark.parametrize("variant", ["dense", "sampled"])
+def test_scikit_learns_checks_beyond_the_defaults(variant):
+    check_estimator(ESTIMATORS[variant](), on_skip=None)
 
 
 def test_rows_in_any_order_and_any_threads_give_the_same_labels(make):
