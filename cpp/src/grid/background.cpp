@@ -103,8 +103,6 @@ double plateau_level(const Rung& rung) {
 }
 
 double even_density(const Ladder& ladder, const Sites& sites) {
-  const Rung& finest = ladder.rungs.back();
-  const double of_plateau = plateau_level(finest) / finest.kernel_volume();
   double surplus_before = 0;
   for (const Rung& rung : ladder.rungs) {
     if (rung.mass_with_few_neighbours < kFewestInBackground / 2) continue;
@@ -115,11 +113,20 @@ double even_density(const Ladder& ladder, const Sites& sites) {
         found.box_evenness > kEvenness || (found.part_evenness > kEvenness && surplus > kSurplus);
     if (is_even && found.level > kLeastTestableLevel) return found.level / rung.kernel_volume();
   }
-  return of_plateau;
+  // A plateau stands out only on a rung where its level is steady.
+  for (std::size_t rung = ladder.rungs.size(), tries = 0; rung-- > 0 && tries < kPlateauRungs;
+       ++tries) {
+    const double level = plateau_level(ladder.rungs[rung]);
+    if (level > 0) return level / ladder.rungs[rung].kernel_volume();
+  }
+  return 0;
 }
 
+enum class Above { nothing, a_peak, much };
+
 // An even cloud is a background only to something much denser.
-bool anything_stands_above(const Ladder& ladder, const Background& background, double mass) {
+Above what_stands_above(const Ladder& ladder, const Background& background, double mass) {
+  Above above = Above::nothing;
   for (const Rung& rung : ladder.rungs) {
     const double doubled = kAboveBackground * background.level_on(rung);
     double dense = 0, highest = 0;
@@ -130,10 +137,10 @@ bool anything_stands_above(const Ladder& ladder, const Background& background, d
       dense += height > kDenseHeight ? rung.counts[cell] : 0;
       highest = std::max(highest, height);
     }
-    if (dense > std::max(kDenseShare * mass, kFewestInBackground)) return true;
-    if (highest > 1 + std::sqrt(2 * std::log(1 + rung.area))) return true;
+    if (dense > std::max(kDenseShare * mass, kFewestInBackground)) return Above::much;
+    if (highest > 1 + std::sqrt(2 * std::log(1 + rung.area))) above = Above::a_peak;
   }
-  return false;
+  return above;
 }
 
 }  // namespace
@@ -146,7 +153,10 @@ double above_background(const Rung& rung, double peak, double lump, double backg
 Background find_background(const Ladder& ladder, const Sites& sites) {
   Background background{even_density(ladder, sites)};
   const double mass = sites.mass();
-  if (background.density == 0 || !anything_stands_above(ladder, background, mass)) return {};
+  const Above above =
+      background.density > 0 ? what_stands_above(ladder, background, mass) : Above::nothing;
+  if (above == Above::nothing) return {};
+  background.nearly_all = above == Above::a_peak;
   const Rung& finest = ladder.rungs.back();
   const double highest = kAboveBackground * background.level_on(finest) + finest.own + 1;
   double in_background = 0;
@@ -159,20 +169,24 @@ Background find_background(const Ladder& ladder, const Sites& sites) {
 
 std::size_t likeliest_rung(const Ladder& ladder, const Sites& sites, const Background& background) {
   const std::size_t stride = 1 + sites.all.size() / kLikelihoodSites;
+  const double mass = sites.mass();
+  // Of a Poisson process whose rate is the level, or a floor set by the background if that is more.
   const auto likelihood = [&](const Rung& rung) {
-    const double volume = rung.kernel_volume(),
-                 floor = kLikelihoodFloor * background.level_on(rung);
-    double sum = 0, mass = 0;
+    const auto floor = static_cast<float>(kLikelihoodFloor * background.level_on(rung));
+    double logs = 0, sampled = 0, expected = 0;
     for (std::size_t index = 0; index < sites.all.size(); index += stride) {
       const Site& site = sites.all[index];
-      sum += site.weight * std::log(static_cast<float>(std::max(rung.level_without(site), floor)));
-      mass += site.weight;
+      logs += site.weight *
+              std::log(std::max(static_cast<float>(rung.level_without(site)) / floor, 1.0f));
+      sampled += site.weight;
     }
+    for (const float level : rung.level) expected += std::max(level - floor, 0.0f);
     // A small cluster says little about its own width, and borrows from the others.
     const double from_usual =
-        background.usual_kernel > 0 ? std::log(volume / background.usual_kernel) : 0;
-    return (sum - kUsualPull * from_usual * from_usual) / mass -
-           (1 - kCoarseFavour) * std::log(volume);
+        background.usual_kernel > 0 ? std::log(rung.kernel_volume() / background.usual_kernel) : 0;
+    return logs * mass / sampled -
+           (background.nearly_all ? 1 : kNorm) * expected / rung.kernel_cells -
+           kUsualPull * from_usual * from_usual;
   };
   std::pair<double, std::size_t> best{-Box::kFar, 0};
   for (std::size_t rung = 0; rung < ladder.rungs.size(); ++rung) {

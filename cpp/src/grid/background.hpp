@@ -8,6 +8,8 @@ namespace dynaclust {
 struct Background {
   double density = 0;       // Weight in a unit of volume; 0 if there is none.
   bool heavy = false;       // It is so much of the data that faint clusters are to be expected.
+  bool nearly_all = false;  // What stands above it is a very small share.
+  double island_bar = 0;    // The significance that an island needs, once known.
   double usual_kernel = 0;  // The kernel volume that suits the clusters on the whole, once known.
 
   double level_on(const Rung& rung) const { return density * rung.kernel_volume(); }

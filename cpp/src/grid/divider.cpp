@@ -12,13 +12,14 @@ using namespace heuristics;
 
 class Divider {
  public:
-  Divider(const Sites& sites, const Inheritance& inheritance, const GridOptions& options,
-          const Runner& runner)
+  Divider(const Sites& sites, const Box& window, const Inheritance& inheritance,
+          const GridOptions& options, const Runner& runner)
       : sites_(sites),
         inheritance_(inheritance),
         options_(options),
         runner_(runner),
         mass_(sites.mass()),
+        box_(window),
         standard_{options.least_weight / sites.sampling.unit, inheritance.background, false,
                   inheritance.isolated} {}
 
@@ -33,11 +34,19 @@ class Divider {
         if (!at_given_bandwidth && may_divide()) return into_parts(moated, true);
       }
     }
+    if (background()) {
+      likeliest_ =
+          at_given_bandwidth ? finest() : likeliest_rung(ladder_, sites_, standard_.background);
+      if (standard_.background.usual_kernel == 0) calibrate_background();
+    }
     if (at_given_bandwidth) return into_clusters(choose(finest(), finest() + 1, as_islands()));
-    if (background()) likeliest_ = likeliest_rung(ladder_, sites_, standard_.background);
 
     const Choice choice = must_split ? forced_split() : significant_split();
-    if (!choice.divides() || !may_divide()) return as_one_cluster();
+    if (!may_divide()) return as_one_cluster();
+    if (!choice.divides()) {
+      std::optional<Division> of_core = divided_core();
+      return of_core ? std::move(*of_core) : as_one_cluster();
+    }
     return into_parts(choice, ladder_.unresolved && sites_.sampling.rounded_by_us());
   }
 
@@ -54,7 +63,7 @@ class Divider {
   double background_level(std::size_t rung) const {
     return standard_.background.level_on(ladder_.rungs[rung]);
   }
-  bool may_divide() const { return inheritance_.depth < kDeepest; }
+  bool may_divide() const { return inheritance_.depth < kDeepest && !inheritance_.has_holes; }
   std::size_t finest() const { return ladder_.telling - 1; }
   Standard as_islands() const {
     Standard standard = standard_;
@@ -72,7 +81,7 @@ class Divider {
     };
     ladder_ = build_ladder(sites_,
                            {inheritance_.work_share, options_.bandwidth,
-                            inheritance_.seeks_background || background()},
+                            inheritance_.seeks_background || background(), box_},
                            found_far_apart, runner_);
     landscapes_.resize(ladder_.rungs.size());
     return far_apart;
@@ -95,7 +104,10 @@ class Divider {
     for (std::size_t rung = begin; rung < end; ++rung) {
       const Evidence evidence(*landscapes_[rung], standard);
       Choice choice{rung, evidence.clusters()};
-      certain = certain || (choice.divides() && evidence.clusters(kFirstSplitSpare).size() > 1);
+      certain =
+          certain ||
+          (choice.divides() &&
+           evidence.clusters(inheritance_.afresh ? kFirstSplitSpare : kLaterSplitSpare).size() > 1);
       choice.merit = evidence.merit(choice.nodes);
       if (choice.merit > best.merit) best = std::move(choice);
     }
@@ -117,10 +129,20 @@ class Divider {
     return choose(end - std::min<std::size_t>(end, 3), end, standard);
   }
 
+  // What the whole field of view can tell each of its parts.
+  void calibrate_background() {
+    Background& found = standard_.background;
+    found.usual_kernel = ladder_.rungs[likeliest_].kernel_volume();
+    found.island_bar = Box::kFar;
+    if (!found.heavy || background_level(likeliest_) > kIslandLevel) return;
+    evolve(likeliest_, likeliest_ + 1);
+    found.island_bar = Evidence(*landscapes_[likeliest_], as_islands()).island_bar();
+  }
+
   Choice significant_split() {
     if (!background()) return choose(0, finest() + 1, standard_);
     // The likeliest rung is a compromise that would break the wider islands, so start above it.
-    std::size_t first = likeliest_ - std::min<std::size_t>(likeliest_, 1);
+    std::size_t first = likeliest_ - std::min<std::size_t>(likeliest_, kShift);
     while (first > 0 && background_level(first) > kAmpleBackground &&
            background_level(first - 1) < 10 * kAmpleBackground)
       --first;
@@ -128,6 +150,20 @@ class Divider {
       if (Choice choice = choose(rung, rung + 1, as_islands()); choice.divides()) return choice;
     }
     return choose(0, likeliest_ + 1, standard_);
+  }
+
+  // Long tails can leave the grids too coarse for the core. If that divides, the tails follow it.
+  std::optional<Division> divided_core() const {
+    const std::optional<Box> core = small_core(ladder_.rungs[finest()], sites_);
+    if (!core || background()) return std::nullopt;
+    Divider closer(sites_, *core, inheritance_, options_, runner_);
+    closer.ladder_ = build_ladder(
+        sites_, {inheritance_.work_share, 0, false, *core}, [](const Rung&) { return false; },
+        runner_);
+    closer.landscapes_.resize(closer.ladder_.rungs.size());
+    const Choice choice = closer.significant_split();
+    if (!choice.divides()) return std::nullopt;
+    return closer.into_parts(choice, false);
   }
 
   Choice forced_split() {
@@ -143,11 +179,8 @@ class Divider {
 
   Division into_parts(const Choice& choice, bool parts_seek_background) {
     Inheritance of_each{standard_.background, parts_seek_background, inheritance_.isolated, false};
-    if (background() && of_each.background.usual_kernel == 0) {
-      of_each.background.usual_kernel = ladder_.rungs[likeliest_].kernel_volume();
-    }
     Division division(*landscapes_[choice.rung], choice.nodes, as_islands(), of_each);
-    if (ladder_.unresolved && !background()) gather_into_tiles(sites_.box(), mass_, division);
+    if (ladder_.unresolved && !background()) gather_into_tiles(box_, mass_, division);
     return division;
   }
 
@@ -158,6 +191,14 @@ class Divider {
     division.unresolved = ladder_.unresolved;
     if (!background()) {
       division.is_noise = find_strays(landscape, mass_);
+      // Far outskirts that are sparser than the valley to the next cluster belong to neither.
+      for (Part& part : division.parts) {
+        const float peak = std::min(division.peaks[part.seed].level, landscape.rung->dense);
+        part.floor = std::max(
+            part.floor,
+            static_cast<float>(std::min(kNoiseLevel * peak,
+                                        inheritance_.saddle * landscape.rung->kernel_volume())));
+      }
       return division;
     }
 
@@ -199,6 +240,7 @@ class Divider {
           cluster.is_noise[cluster.basins[smooth.grid.nearest(finer.peak_of(basin).data())]];
     }
     finer.bandwidth *= std::pow(2, 0.5 * static_cast<double>(next.rung - natural));
+    finer.parts[0].floor = cluster.parts[0].floor;
     finer.claim_to_split = cluster.claim_to_split;
     return finer;
   }
@@ -208,6 +250,7 @@ class Divider {
   const GridOptions& options_;
   const Runner& runner_;
   const double mass_;
+  const Box box_;
   Standard standard_;
   Ladder ladder_;
   std::vector<std::optional<Landscape>> landscapes_;
@@ -218,7 +261,7 @@ class Divider {
 
 Division divide(const Sites& sites, const Inheritance& inheritance, const GridOptions& options,
                 bool must_split, const Runner& runner) {
-  return Divider(sites, inheritance, options, runner).run(must_split);
+  return Divider(sites, sites.box(), inheritance, options, runner).run(must_split);
 }
 
 }  // namespace dynaclust

@@ -23,10 +23,33 @@ Division::Division(Landscape& landscape, const Nodes& nodes, const Standard& sta
           static_cast<float>(std::max(evidence.significance(node), 0.0));
     }
     const Relief& relief = landscape.reliefs[node];
+    part.inheritance.saddle =
+        std::max(of_each.saddle, relief.saddle / landscape.rung->kernel_volume());
     part.inheritance.isolated |=
         !of_each.afresh && relief.saddle < heuristics::kIsolatingDepth * relief.body;
   }
   part_of = grow_from_seeds(landscape.tree.basin_count(), joins, seeds());
+
+  // A spike on the flank of something broader is only what rises above their saddle. The flank
+  // below that climbs to the spike too, but is the broader one's.
+  const MergeTree& tree = landscape.tree;
+  std::vector<std::int32_t> host(parts.size(), kNone);
+  for (std::size_t part = 0; part < nodes.size() && nodes.size() > 1; ++part) {
+    const std::int32_t broad = evidence.host_of(nodes[part]);
+    if (broad == kNone) continue;
+    host[part] = tree[broad].peak;
+    parts[part_of[host[part]]].inheritance.has_holes = true;
+  }
+  if (std::count(host.begin(), host.end(), kNone) == static_cast<std::ptrdiff_t>(host.size()))
+    return;
+  for (std::size_t cell = 0; cell < basins.size(); ++cell) {
+    const std::int32_t part = part_of[basins[cell]];
+    if (host[part] != kNone &&
+        level[cell] <
+            std::min<float>(heuristics::kSpikeFoot * landscape.reliefs[nodes[part]].saddle,
+                            landscape.reliefs[nodes[part]].body))
+      basins[cell] = host[part];
+  }
 }
 
 std::vector<std::int32_t> Division::seeds() const {

@@ -15,6 +15,8 @@ struct Inheritance {
   bool isolated = false;
   bool afresh = true;      // The whole's grids were far too coarse for it.
   float significance = 0;  // Of the split that made it.
+  double saddle = 0;       // Of that split, as weight in a unit of volume.
+  bool has_holes = false;  // Spikes were cut out of it, and the rims are not clusters.
   double work_share = 1;   // Its share of the data that the same grids served.
   int depth = 0;
 };

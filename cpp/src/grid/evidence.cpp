@@ -20,18 +20,30 @@ double Evidence::height(std::int32_t node) const {
   return body + kPeakShare * (tree_.peak_of(node).level - body);
 }
 
+double Evidence::contrast(std::int32_t node) const {
+  if (node == tree_.root()) return 1;
+  const double softened = height(node) + kContrastSoftening * landscape_.reliefs[node].lump;
+  return std::clamp(height(tree_.sibling(node)) / softened, 1.0, kMostContrast);
+}
+
+double Evidence::thinness(std::int32_t node) const {
+  if (landscape_.rung->shape.dimensions() == 1) return kThinnessOfLine;
+  return std::max(landscape_.reliefs[node].thinness, 1.0f);
+}
+
 double Evidence::valley_significance(std::int32_t node) const {
   // The root of a Poisson count has a standard deviation of 1/2, whatever its mean, and each
   // kernel along the valley is one more look at it.
   const Relief& relief = landscape_.reliefs[node];
+  const double ripple = 1 + kRipple / std::pow(contrast(node), kRipplePower);
   const double depth = std::sqrt(height(node) / relief.lump + kSoftening) -
-                       std::sqrt(kRipple * relief.saddle / relief.lump + kSoftening);
+                       std::sqrt(ripple * relief.saddle / relief.lump + kSoftening);
   return depth * std::sqrt(2 * (1 + relief.valley));
 }
 
 double Evidence::island_significance(std::int32_t node) const {
   const Relief& relief = landscape_.reliefs[node];
-  if (!standard_.islands || !standard_.background.heavy ||
+  if (!standard_.islands || !standard_.background.heavy || background_level_ > kIslandLevel ||
       relief.saddle > kShoreLevels * background_level_ + kShoreCounts * relief.lump) {
     return -Box::kFar;
   }
@@ -55,20 +67,15 @@ double Evidence::valley_margin(std::int32_t node) const {
   }
 
   // Chance gets a try in each kernel, and does best where a single gap is enough to cut the data.
-  const double thinness =
-      rung.shape.dimensions() == 1 ? kThinnessOfLine : std::max(relief.thinness, 1.0f);
+
   const double per_try =
-      kBarPerTry + kBarIfThin * std::log(thinness) + kBarIfIsolated * standard_.isolated;
+      kBarPerTry + kBarIfThin * std::log(thinness(node)) + kBarIfIsolated * standard_.isolated;
 
   // Chance makes bumps on a tail, but not a wide plateau beside something much denser.
-  const auto& parent = tree_[region.parent];
-  const double own_height = height(node) + kContrastSoftening * relief.lump;
-  const double contrast = height(parent.left == node ? parent.right : parent.left) / own_height;
-  const double kernels = region.excited / own_height;
-  const double credit = background_level_ > 0
-                            ? 0
-                            : kPlateauCredit * std::log(std::clamp(contrast, 1.0, kMostContrast)) *
-                                  std::log(std::max(kernels / kKernelsInBump, 1.0));
+  const double kernels = region.excited / (height(node) + kContrastSoftening * relief.lump);
+  const bool may_be_plateau = background_level_ == 0 && rung.shape.dimensions() > 1;
+  const double credit = may_be_plateau * kPlateauCredit * std::log(contrast(node)) *
+                        std::log(std::max(kernels / kKernelsInBump, 1.0));
   return valley_significance(node) + credit - kBar - per_try * log_area_;
 }
 
@@ -80,9 +87,39 @@ Nodes Evidence::clusters(double spare) const {
         relief.saddle > highest_saddle) {
       return false;
     }
-    return valley_margin(node) > spare ||
-           island_significance(node) > kIslandBar + kIslandBarPerTry * log_area_;
+    const std::int32_t other = tree_.sibling(node);
+    const bool is_host = host_of(other) == node && valley_margin(other) > spare + kSpikeSpare;
+    return valley_margin(node) > spare || is_host ||
+           island_significance(node) > standard_.background.island_bar;
   });
+}
+
+double Evidence::island_bar() const {
+  std::vector<double> best(tree_.basin_count(), 0);
+  for (std::int32_t node = 0; node < tree_.root(); ++node) {
+    double& of_peak = best[tree_[node].peak];
+    if (tree_[node].mass >= kFewestInCluster * landscape_.reliefs[node].lump)
+      of_peak = std::max(of_peak, island_significance(node));
+  }
+  // Each island found is reason to expect more, as in control of the false discovery rate.
+  std::sort(best.begin(), best.end(), std::greater());
+  const auto bar = [&](std::size_t found) {
+    return std::max(kIslandBar + kIslandBarPerTry * (log_area_ - std::log(found + 1.0)),
+                    kLeastIslandBar);
+  };
+  std::size_t found = 0;
+  while (found < best.size() && best[found] > bar(found)) ++found;
+  return bar(found);
+}
+
+std::int32_t Evidence::host_of(std::int32_t node) const {
+  const std::int32_t other = tree_.sibling(node);
+  const double saddle = landscape_.reliefs[node].saddle;
+  const bool is_spike = background_level_ == 0 &&
+                        tree_.peak_of(node).level > kSpikeContrast * tree_.peak_of(other).level &&
+                        thinness(other) < kHostThinness && saddle > kHostFlatness * height(other) &&
+                        tree_[other].excited > kHostMass * tree_[node].excited;
+  return is_spike ? other : kNone;
 }
 
 double Evidence::merit(const Nodes& nodes) const {

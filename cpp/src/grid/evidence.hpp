@@ -26,6 +26,12 @@ class Evidence {
   // The clusters below every split whose two sides beat chance by more than `spare`.
   Nodes clusters(double spare = 0) const;
 
+  // The significance that islands on this rung need, so that few of those found are chance.
+  double island_bar() const;
+
+  // The broader region on whose flank this one is a spike, or kNone.
+  std::int32_t host_of(std::int32_t node) const;
+
   // How much a partition says that is worth believing, for comparing rungs.
   double merit(const Nodes& nodes) const;
 
@@ -34,6 +40,8 @@ class Evidence {
 
  private:
   double height(std::int32_t node) const;
+  double contrast(std::int32_t node) const;
+  double thinness(std::int32_t node) const;
   double valley_significance(std::int32_t node) const;
   double island_significance(std::int32_t node) const;
   double valley_margin(std::int32_t node) const;

@@ -60,7 +60,7 @@ inline constexpr float kInitialState = -1;
 inline constexpr double kRestingLevel = 0.003;
 // Inhibition must at least balance excitation, or fronts run through the valleys.
 inline constexpr double kExcitation = 0.1;
-inline constexpr double kInhibition = 0.1;
+inline constexpr double kInhibition = 0.15;
 inline constexpr double kExcitationCells = 1.3;
 inline constexpr double kInhibitionCells = 2.2;
 inline constexpr double kLateralReach = 2.5;
@@ -77,7 +77,7 @@ inline constexpr double kPeakShare = 0.07;
 // The root of a count near zero varies less than it seems to.
 inline constexpr double kSoftening = 1.15;
 // The grid and the edges of a shape make valleys this shallow, however many rows there are.
-inline constexpr double kRipple = 1.09;
+inline constexpr double kRipple = 0.09;
 // A border counts in full as valley down to half of the saddle's level.
 inline constexpr double kNearSaddle = 2;
 // The bar is kBar plus a rate times the log of the kernels that chance had to choose from.
@@ -92,7 +92,7 @@ inline constexpr double kIsolatingDepth = 0.2;
 inline constexpr double kFirstSplitSpare = 0.5;
 // The credit is this times log(contrast) times log(size over that of a chance bump).
 inline constexpr double kPlateauCredit = 0.75;
-inline constexpr double kMostContrast = 6;
+inline constexpr double kMostContrast = 10;
 inline constexpr double kKernelsInBump = 2.5;
 inline constexpr double kContrastSoftening = 0.5;
 // Whoever asks for more clusters than the data shows wants large ones.
@@ -109,6 +109,9 @@ inline constexpr double kFarApartCells = 24;
 inline constexpr double kLoneMass = 2.5;
 inline constexpr double kStrayMass = 10;
 inline constexpr double kStrayShare = 0.02;
+// A core is worth a closer look if its level could bear finer rungs and its sides are this short.
+inline constexpr double kCoreLevel = 40;
+inline constexpr double kCoreSide = 0.3;
 // A tile's background can be seen one site at a time within kMostCells.
 inline constexpr double kTileMass[] = {16384, 16384, 4096};
 inline constexpr double kFewestPartsInTile = 8;
@@ -128,6 +131,7 @@ inline constexpr double kLonelyInTail[] = {1.9, 1.45, 1.45};
 inline constexpr double kSurplus = 2;
 // A Gaussian's tail covers the same area in each octave; a plateau must cover far more.
 inline constexpr double kPlateauRatio = 3;
+inline constexpr std::size_t kPlateauRungs = 4;
 inline constexpr double kPlateauKernels = 30;
 // At twice the background's level, a site is as likely to be a cluster's as not.
 inline constexpr double kAboveBackground = 2;
@@ -146,21 +150,34 @@ inline constexpr double kAmpleBackground = 12;
 // The likelihood that picks the bandwidth: its sample, the least that a site is given, a slight
 // lean to coarser rungs, and how strongly a cluster is drawn to the usual bandwidth.
 inline constexpr std::size_t kLikelihoodSites = 2048;
-inline constexpr double kLikelihoodFloor = 1.7;
-inline constexpr double kCoarseFavour = 0.017;
-inline constexpr double kUsualPull = 8;
+inline constexpr double kLikelihoodFloor = 1.6;
+inline constexpr double kCoarseFavour = 0;
+inline constexpr double kUsualPull = 7;
 // An island is a region whose saddle is below the shore, and whose peak clears the bar.
-inline constexpr double kShoreLevels = 4.5;
-inline constexpr double kShoreCounts = 3;
+inline constexpr double kShoreLevels = 4.6;
+inline constexpr double kShoreCounts = 4.3;
 inline constexpr double kIslandContrast = 1.2;
 inline constexpr double kIslandSaddle = 0.5;
-inline constexpr double kIslandBar = 1.7;
-inline constexpr double kIslandBarPerTry = 0.1;
+inline constexpr double kIslandBar = 0.3;
+inline constexpr double kIslandBarPerTry = 0.55;
 // A neighbouring basin belongs to a cluster if their saddle is above what a background gives.
-inline constexpr double kLinkLevels = 2.2;
-inline constexpr double kLinkCounts = 2.6;
+inline constexpr double kLinkLevels = 3.2;
+inline constexpr double kLinkCounts = 2.4;
 // A member's level, from other sites, is above the background and what blur spills from the peak.
-inline constexpr double kFloorLevels = 1.05;
-inline constexpr double kSpillOfPeak = 0.04;
+inline constexpr double kFloorLevels = 1.55;
+inline constexpr double kSpillOfPeak = 0.02;
+inline constexpr double kNorm = 0.35;
+inline constexpr double kSpikeFoot = 1.7;
+inline constexpr double kSpikeContrast = 1.8;
+inline constexpr double kHostFlatness = 0.6;
+inline constexpr double kHostMass = 0.9;
+inline constexpr double kHostThinness = 1.6;
+inline constexpr double kSpikeSpare = 5;
+inline constexpr double kRipplePower = 1;
+inline constexpr double kNoiseLevel = 0.015;
+inline constexpr double kIslandLevel = 5;
+inline constexpr double kShift = 1;
+inline constexpr double kLeastIslandBar = 1.3;
+inline constexpr double kLaterSplitSpare = 0.4;
 
 }  // namespace dynaclust::heuristics

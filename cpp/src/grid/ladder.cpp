@@ -86,7 +86,8 @@ Counts coarsened(const Counts& fine, const Lattice& grid) {
 // step, as any other size would beat against the step, and stop shrinking near the step itself.
 class Grids {
  public:
-  Grids(const Sites& sites, double bandwidth) : box_(sites.box()), step_(sites.sampling.step) {
+  Grids(const Sites& sites, const Box& box, double bandwidth)
+      : box_(box), step_(sites.sampling.step) {
     const double widest = box_.longest_side() / kCoarsestCells;
     least_power_ = sites.sampling.rounded_by_us() ? 0 : -2;
     first_cell_ = widest;
@@ -159,7 +160,7 @@ bool background_needs_finer(const Rung& rung, int rungs_past_cheap) {
 
 Ladder build_ladder(const Sites& sites, const LadderPlan& plan,
                     const std::function<bool(const Rung&)>& enough, const Runner& runner) {
-  const Grids grids(sites, plan.bandwidth);
+  const Grids grids(sites, plan.window, plan.bandwidth);
   const int dimensions = shape_of(grids[0]).dimensions();
   const int last = grids.last_within(kMostCells[dimensions - 1]);
   const int last_cheap =

@@ -18,6 +18,7 @@ struct LadderPlan {
   double work_share;  // Scales the cells spent where the data gives no reason to look closer.
   double bandwidth;   // If positive, that of the last rung, unless the ladder ends unresolved.
   bool for_background;
+  Box window;  // Sites outside it are left out.
 };
 
 // The ladder also ends at a rung for which `enough` holds.

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <limits>
+#include <numeric>
 
 #include "dynaclust/field/ignition.hpp"
 #include "grid/heuristics.hpp"
@@ -157,6 +158,32 @@ void measure_bodies(const MergeTree& tree, std::vector<Relief>& reliefs) {
   }
 }
 
+struct Pass {
+  Join join;
+  std::int32_t meeting;  // The first node to hold both of its sides.
+};
+
+// For each node, the highest pass out of it. Inhibition can hold that shut until after a lower one
+// has opened, but it is no valley in the data for that.
+void measure_saddles(const MergeTree& tree, std::vector<Pass> passes,
+                     std::vector<Relief>& reliefs) {
+  std::sort(passes.begin(), passes.end(),
+            [](const Pass& a, const Pass& b) { return a.join.level > b.join.level; });
+  std::vector<std::int32_t> next_open(reliefs.size());  // An ancestor, once a node has its saddle.
+  std::iota(next_open.begin(), next_open.end(), 0);
+  for (const auto& [join, meeting] : passes) {
+    for (std::int32_t node : {join.first, join.second}) {
+      while (node < meeting) {
+        if (next_open[node] == node) {
+          reliefs[node].saddle = join.level;
+          next_open[node] = tree[node].parent;
+        }
+        node = next_open[node] = next_open[next_open[node]];
+      }
+    }
+  }
+}
+
 std::vector<Relief> measure_reliefs(const Landscape& landscape, const Borders& borders) {
   const Rung& rung = *landscape.rung;
   const MergeTree& tree = landscape.tree;
@@ -172,19 +199,22 @@ std::vector<Relief> measure_reliefs(const Landscape& landscape, const Borders& b
     of_basin.wide += rung.counts[cell] * rung.wide_level[cell];
     if (!rung.squares.empty()) of_basin.squares += rung.squares[cell];
   }
+  std::vector<Pass> passes;
   for (std::size_t border = 0; border < borders.joins.size(); ++border) {
     const Join& join = borders.joins[border];
-    BorderSums& between = sums[tree.meeting(join.first, join.second)].between_children;
+    const std::int32_t meeting = tree.meeting(join.first, join.second);
+    BorderSums& between = sums[meeting].between_children;
     between.level += borders.sums[border].level;
     between.wide += borders.sums[border].wide;
+    if (join.level >= tree.birth_level(meeting)) passes.push_back({join, meeting});
   }
 
   std::vector<Relief> reliefs(sums.size());
   measure_bodies(tree, reliefs);
+  measure_saddles(tree, std::move(passes), reliefs);
   for (std::int32_t node = 0; node <= tree.root(); ++node) {
     const Sums& own = sums[node];
     Relief& relief = reliefs[node];
-    relief.saddle = tree.death_level(node);
     if (own.wide == 0) continue;
     relief.thinness = static_cast<float>(own.level / own.wide);
     if (own.squares > 0) relief.lump = static_cast<float>(own.squares / tree[node].mass);

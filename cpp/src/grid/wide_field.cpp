@@ -57,8 +57,26 @@ std::optional<Division> groups_far_apart(const Rung& rung, double mass, double l
   of_each.seeks_background = inheritance.seeks_background;
   of_each.significance = inheritance.significance;
   Division division(landscape, groups, {}, of_each);
+  for (Part& part : division.parts) part.inheritance.saddle = 0;
   division.is_noise = std::move(is_stray);
   return division;
+}
+
+std::optional<Box> small_core(const Rung& rung, const Sites& sites) {
+  if (rung.median < kCoreLevel) return std::nullopt;
+  Box core;
+  for (const Site& site : sites.all) {
+    if (4 * rung.level[rung.grid.nearest(site.point.data())] > rung.median)
+      core.include(site.point);
+  }
+  double share = 1;
+  for (int axis = 0; axis < kMostColumns; ++axis) {
+    if (rung.grid.scale[axis] > 0)
+      share *= (1 + core.side(axis) * rung.grid.scale[axis]) / rung.grid.extent[axis];
+  }
+  const bool is_small = share < std::pow(kCoreSide, rung.shape.dimensions());
+  return is_small && varying_columns(core) == rung.shape.dimensions() ? std::optional(core)
+                                                                      : std::nullopt;
 }
 
 std::vector<bool> find_strays(const Landscape& landscape, double mass) {

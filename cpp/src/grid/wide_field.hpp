@@ -14,6 +14,9 @@ std::optional<Division> groups_far_apart(const Rung& rung, double mass, double l
                                          const Inheritance& inheritance, double lateral_gain,
                                          const Runner& runner);
 
+// The box of the densest sites, if they are many and it is a small part of the rung.
+std::optional<Box> small_core(const Rung& rung, const Sites& sites);
+
 // Which basins hold a few sites that nothing else comes near.
 std::vector<bool> find_strays(const Landscape& landscape, double mass);
 

@@ -68,6 +68,10 @@ class MergeTree {
   const Join& join_of(std::int32_t node) const { return joins_[node - basin_count()]; }
   const Peak& peak_of(std::int32_t node) const { return peaks_[nodes_[node].peak]; }
   float end_time() const { return end_time_; }
+  std::int32_t sibling(std::int32_t node) const {
+    const Node& parent = nodes_[nodes_[node].parent];
+    return parent.left == node ? parent.right : parent.left;
+  }
   float birth_level(std::int32_t node) const {
     return node < basin_count() ? peaks_[node].level : join_of(node).level;
   }
