@@ -1,5 +1,6 @@
 """Memory maps and Dask collections give what the same rows give in memory."""
 
+import os
 import pickle
 import subprocess
 import sys
@@ -201,6 +202,15 @@ def test_a_data_frame_keeps_its_names_and_takes_its_labels():
         model.predict(lazy[["y", "x"]])
 
 
+def test_labels_line_up_with_a_frame_of_which_a_few_columns_were_read(tmp_path):
+    X, _, whole = case("few")
+    frame = pd.DataFrame(np.hstack([X, blobs(len(X), 8)]), columns=list("xyabcdefgh"))
+    dd.from_pandas(frame, npartitions=6).to_parquet(tmp_path)
+    lazy = dd.read_parquet(tmp_path)
+    labels = dc.FieldClustering().fit_predict(lazy[["x", "y"]])
+    assert equal(lazy.assign(cluster=labels).compute().cluster, whole.labels_)
+
+
 @pytest.mark.parametrize("columns", [2, 5])
 def test_rows_that_are_not_finite_get_one_warning(columns, mapped):
     X = blobs(40_000 if columns == 2 else 800, columns)
@@ -272,18 +282,28 @@ def test_bad_input_is_named(table, weights, message):
         dc.FieldClustering().fit(table, sample_weight=weights)
 
 
-def test_worker_processes_give_the_same_labels():
+def test_worker_processes_give_the_same_labels_though_one_dies(tmp_path):
     from distributed import Client, LocalCluster
 
+    def read(chunk, block_id=None):
+        if block_id == (5, 0):
+            with (tmp_path / "reads").open("a") as reads:
+                reads.write("x")
+                is_second_pass = reads.tell() == 2
+            if is_second_pass:
+                os._exit(1)
+        return chunk
+
+    X, _, whole = case("far apart")
+    table = da.from_array(X, chunks=(len(X) // 10, -1)).map_blocks(read, meta=X[:0])
     cluster = LocalCluster(
         n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
     )
     with cluster, Client(cluster):
-        for name in ("far apart", "wide"):
-            X, _, whole = case(name)
-            assert_same(
-                dc.FieldClustering().fit(da.from_array(X, chunks=(len(X) // 10, -1))), whole
-            )
+        assert_same(dc.FieldClustering().fit(table), whole)
+        X, _, whole = case("wide")
+        assert_same(dc.FieldClustering().fit(da.from_array(X, chunks=(100, -1))), whole)
+    assert (tmp_path / "reads").stat().st_size > 2
 
 
 def test_a_fit_in_memory_loads_no_dask():

@@ -35,7 +35,7 @@ class DaskSource(Source):
 
     @classmethod
     def of(cls, table: Any) -> "DaskSource":
-        if hasattr(table, "columns"):
+        if hasattr(table, "to_dask_array") and table.ndim == 2:
             return cls._of_frame(table)
         array = _as_array(table)
         check_table(array.shape, array.dtype)
@@ -111,8 +111,11 @@ def _as_array(values: Any) -> Any:
         return dask.array.from_array(np.asarray(values), chunks=-1, name=False)
     if not hasattr(values, "to_dask_array"):
         return dask.array.asarray(values)
-    is_single = np.all(values.dtypes == np.float32) if hasattr(values, "columns") else False
-    return values.astype(np.float32 if is_single else np.float64).to_dask_array()  # NA gives NaN.
+    is_single = values.ndim == 2 and np.all(values.dtypes == np.float32)
+    numbers = values.astype(np.float32 if is_single else np.float64)  # A missing value gives NaN.
+    # Tuning joins the partitions of a few Parquet columns, and results must line up with the frame.
+    with dask.config.set({"optimization.tune.active": False}):
+        return numbers.to_dask_array()
 
 
 def _has_known_length(array: Any) -> bool:

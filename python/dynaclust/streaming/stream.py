@@ -61,6 +61,8 @@ class Stream:
 
     def fit(self, job: Job) -> FieldModel:
         kept, weights = self._kept.weighted_rows()
+        if len(kept) == 0:
+            raise ValueError("there is no finite row to cluster")
         model = fit_field(kept, weights, self.options, job)
         if isinstance(self._kept, RoundedRows) and (side := self._kept.cells.sides.max()):
             _warn_if_unresolved(model.labels(), weights, side)
@@ -97,7 +99,7 @@ def _warn_if_unresolved(labels: Integers, weights: Floats, side: float) -> None:
     if count := len(np.unique(crowded)):
         warnings.warn(
             f"partial_fit has rounded its rows to cells of side {side:.3g}, and {count} clusters "
-            "are hardly wider than that; fit a memory map or a Dask collection to keep all the detail",
+            "are hardly wider than that; for all the detail, fit a memory map or a Dask array",
             stacklevel=1,
         )
 
