@@ -3,10 +3,10 @@
 from functools import partial
 
 import numpy as np
-from harness import Job
 from sklearn.metrics import adjusted_rand_score
 
 import dynaclust as dc
+from harness import Job
 
 CLUSTERS = 16
 SCORED_ROWS = 20_000
