@@ -1,4 +1,7 @@
-"""What it costs in score to fit wide rows on a sample, as a streamed fit does."""
+"""What it costs in score to fit wide rows on a sample, as a streamed fit does.
+
+The sample is a fifth of the rows, as it is by default for 1,000,000. An argument sets the rows.
+"""
 
 import sys
 from collections.abc import Iterator
@@ -10,6 +13,7 @@ from sklearn.metrics import adjusted_rand_score
 from dynaclust.fit import fit_field
 from dynaclust.options import FieldOptions
 from dynaclust.runtime import Job
+from dynaclust.streaming import heuristics
 from dynaclust.streaming.fit import fit_chunks
 
 
@@ -17,13 +21,15 @@ def tables(rows: int) -> Iterator[Labelled]:
     rng = np.random.default_rng(0)
     yield "10 touching, 20 columns", *mixture(rng, [rows // 10] * 10, 20, 6.5)
     yield "500 equal, 30 columns", *mixture(rng, [rows // 500] * 500, 30, 10)
-    halving = [rows >> step for step in range(1, 15)]
-    yield "14 halving in size, 20 columns", *mixture(rng, halving, 20, 12, stretch=0.3)
+    halving = [rows >> step for step in range(1, 13)]
+    yield "12 halving in size, 20 columns", *mixture(rng, halving, 20, 12, stretch=0.3)
 
 
 def main() -> None:
     print("| Clusters | Fit | Found | ARI |\n|---|---|--:|--:|")
-    for name, X, truth in tables(int(sys.argv[1]) if sys.argv[1:] else 1_000_000):
+    rows = int(sys.argv[1]) if sys.argv[1:] else 1_000_000
+    heuristics.MOST_SAMPLE_ROWS = rows // 5
+    for name, X, truth in tables(rows):
         X, options, job = X.astype(np.float32), FieldOptions(), Job()
         sampled = fit_chunks(lambda X=X: np.array_split(X, 20), X.shape[1], options, job)
         for fit, labels in [

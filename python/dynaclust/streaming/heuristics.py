@@ -1,7 +1,7 @@
 """How much a streamed fit holds at once."""
 
 # Wide data. The neighbour graph of this many rows takes a few hundred megabytes, and a cluster
-# with one row in 5,000 still has more of them than a neighbourhood.
+# with one row in 1,000 still has several neighbourhoods' worth.
 MOST_SAMPLE_ROWS = 200_000
 SAMPLE_CELLS = 1 << 24
 LEAST_SAMPLE_ROWS = 5_000
