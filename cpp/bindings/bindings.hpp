@@ -15,9 +15,11 @@ namespace dynaclust::bindings {
 
 namespace py = pybind11;
 
-// Copied only if the argument has another type or layout.
+// Copied only if the argument has another type or layout, or is not aligned, as an array that
+// views the bytes of a message may not be.
 template <typename T>
-using Array = py::array_t<T, py::array::c_style | py::array::forcecast>;
+using Array = py::array_t<T, py::array::c_style | py::array::forcecast |
+                                 py::detail::npy_api::NPY_ARRAY_ALIGNED_>;
 
 template <typename T>
 Span<const T> view(const Array<T>& array) {
