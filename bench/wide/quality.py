@@ -42,7 +42,7 @@ METHODS = {
 
 
 def score(truth: np.ndarray, labels: np.ndarray) -> float:
-    """The adjusted Rand index with each noise row alone; with no clusters, whether none is found."""
+    """The adjusted Rand index with each noise row alone; for one cloud, whether it is whole."""
     if truth.max() == 0:
         return float(labels.max() <= 0)
     alone = -1 - np.arange(len(truth))

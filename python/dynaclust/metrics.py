@@ -93,6 +93,10 @@ class Metric:
     def power(self) -> float:
         return np.inf if self.p is None else self.p
 
+    @property
+    def projects(self) -> bool:
+        return self.name in ("cosine", "haversine", "mahalanobis")
+
     def usable(self, table: Table) -> Flags:
         """The rows that have a place: finite ones, and under cosine those with a direction."""
         largest = _largest_in_rows(table)
@@ -107,7 +111,7 @@ class Metric:
         """The first half of the map, row by row: rows at distance zero become equal."""
         if self.name == "cosine":
             return _unit_rows(table)
-        if self.name not in ("haversine", "mahalanobis"):
+        if not self.projects:
             return table
         dense = table.toarray() if is_sparse(table) else table
         return _on_sphere(dense) if self.name == "haversine" else dense

@@ -23,6 +23,7 @@ _METRICS = {1.0: faiss.METRIC_L1, 2.0: faiss.METRIC_L2, np.inf: faiss.METRIC_Lin
 _SPARE = 4  # Candidates beyond those wanted, since single precision may misorder the last few.
 _CELLS_PER_ROOT = 2.5
 _PROBES = 10
+_CROWDING = 0.02  # An overfull cell counts as a little wider still, which evens out the sizes.
 _TRAINING_ROUNDS = 4
 _TRAINING_ROWS = 24  # For each cell.
 
@@ -52,8 +53,9 @@ class _SingleSearch(Search):
         self.index: Any = None
 
     def single(self, rows: Floats) -> Floats:
-        scaled = (rows - self.centre) / self.unit
-        return np.clip(scaled, -1e12, 1e12, out=scaled).astype(np.float32)
+        with np.errstate(over="ignore"):
+            scaled = (rows - self.centre) / float(self.unit)
+        return np.clip(scaled, -1e12, 1e12, out=scaled).astype(np.float32, copy=False)
 
     def candidates(self, queries: Floats, single: Floats, count: int) -> Neighbours:
         raise NotImplementedError
@@ -98,7 +100,12 @@ class FlatSearch(_SingleSearch):
 
 
 class CellSearch(_SingleSearch):
-    """An inverted file: k-means cells, of which each query reads the nearest few."""
+    """An inverted file: k-means cells, of which each query reads the nearest few.
+
+    In many dimensions the centroid of a large cell is near everything, and the cell swallows the
+    data. So each centroid has its cell's spread in one more column, where rows have 0: the
+    distance to it is then the root mean square distance to its members.
+    """
 
     resolution = 1e-3
 
@@ -107,14 +114,17 @@ class CellSearch(_SingleSearch):
         self.seed = seed
         self.cells = int(_CELLS_PER_ROOT * np.sqrt(len(points)))
 
+    def single(self, rows: Floats) -> Floats:
+        return np.pad(super().single(rows), ((0, 0), (0, 1)))
+
     def prepare(self, job: Job) -> Integers:
         if self.index is None:
             self.build(job)
         return self.order
 
     def build(self, job: Job) -> None:
-        rows, columns = self.points.shape
         self.centroids = self.train(job)
+        rows, columns = len(self.points), self.centroids.shape[1]
         cell_of = self.assign(self.points, self.centroids, job)
         quantizer = faiss.IndexFlatL2(columns)
         quantizer.add(self.centroids)
@@ -137,14 +147,20 @@ class CellSearch(_SingleSearch):
         chosen = np.random.default_rng(self.seed).choice(len(self.points), size, replace=False)
         sample = self.points[chosen]
         single = self.single(sample)
+        squares = np.einsum("ij,ij->i", single, single)
         centroids = single[: self.cells].copy()
         for _ in range(_TRAINING_ROUNDS):
             cell_of = self.assign(sample, centroids, job)
             members = csr_array(
                 (np.ones(size, np.float32), (cell_of, np.arange(size))), (self.cells, size)
             )
-            sizes = members.sum(axis=1)[:, None]
-            np.divide(members @ single, sizes, out=centroids, where=sizes > 0)
+            sizes = members.sum(axis=1)
+            used = np.flatnonzero(sizes)
+            means = (members @ single)[used] / sizes[used, None]
+            spreads = (members @ squares)[used] / sizes[used] - np.square(means).sum(axis=1)
+            spreads *= 1 + _CROWDING * np.log(np.maximum(sizes[used] / _TRAINING_ROWS, 1))
+            means[:, -1] = np.sqrt(np.maximum(spreads, 0))
+            centroids[used] = means
         return centroids
 
     def assign(self, rows: Floats, centroids: Floats, job: Job) -> Integers:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from dynaclust.arrays import Floats, Integers
+from dynaclust.distance_matrix import row_blocks
 from dynaclust.metrics import Metric, Table, as_table, is_sparse
 from dynaclust.neighbours.lists import Neighbours
 from dynaclust.neighbours.search import Search, choose_search
@@ -84,6 +85,17 @@ def is_cheap_dense(table: Table) -> bool:
     return bool(rows * columns <= max(8 * table.nnz, 64 * rows, 2**20))
 
 
+def _mapped_rows(table: Table, rows: Integers, function: Callable[[Table], Table]) -> Table:
+    """`function(table[rows])`, a block at a time, so that Ctrl-C is heard."""
+    if is_sparse(table):
+        return function(table[rows])
+    first = function(table[rows[:1]])
+    mapped = np.empty((len(rows), first.shape[1]), dtype=first.dtype)
+    for block in row_blocks(len(rows), table.shape[1]):
+        mapped[block] = function(table[rows[block]])
+    return mapped
+
+
 def mapped_sites(
     table: Table, weights: Floats | None, metric: Metric, job: Job
 ) -> tuple[Sites, Table, Metric]:
@@ -93,10 +105,14 @@ def mapped_sites(
         kept &= weights > 0
     if not kept.any():
         return Sites(np.full(len(kept), -1, np.int32), np.empty(0)), table[:0], metric
-    points = metric.project(table if kept.all() else table[kept])
+    points = (
+        _mapped_rows(table, np.flatnonzero(kept), metric.project)
+        if metric.projects or not kept.all()
+        else table
+    )
     ranks = rank_rows(points, job)
     sites = Sites.from_ranks(ranks, kept, weights)
-    points = points[representatives(ranks)]
+    points = _mapped_rows(points, representatives(ranks), lambda rows: rows)
     metric = metric.fitted(points, sites.weights)
     return sites, metric.whiten(points), metric
 

@@ -2,14 +2,13 @@
 
 import numpy as np
 from sklearn.utils.extmath import randomized_svd
-from threadpoolctl import threadpool_limits
 
 from dynaclust.arrays import Floats, Integers
 from dynaclust.metrics import Table
 from dynaclust.neighbours.faiss_search import CellSearch
 from dynaclust.neighbours.lists import Neighbours, chunks
 from dynaclust.neighbours.search import Search
-from dynaclust.runtime import Job
+from dynaclust.runtime import Job, one_blas_thread
 
 _SKETCH_COLUMNS = 128
 _SAMPLE_ROWS = 4000
@@ -30,7 +29,7 @@ class SketchSearch(Search):
             self.columns = np.sort(columns[np.argsort(-uses, kind="stable")[:_MOST_COLUMNS]])
             rows = self.points.shape[0]
             sample = self.points[:: -(-rows // _SAMPLE_ROWS)][:, self.columns]
-            with threadpool_limits(1):
+            with one_blas_thread():
                 axes = randomized_svd(sample, _SKETCH_COLUMNS, n_iter=2, random_state=self.seed)[2]
             self.axes = np.ascontiguousarray(axes.T)
             sketches = [self.sketch(self.points[block]) for block in chunks(rows, 8192)]
