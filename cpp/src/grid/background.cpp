@@ -168,24 +168,26 @@ Background find_background(const Ladder& ladder, const Sites& sites) {
 }
 
 std::size_t likeliest_rung(const Ladder& ladder, const Sites& sites, const Background& background) {
-  const std::size_t stride = 1 + sites.all.size() / kLikelihoodSites;
-  const double mass = sites.mass();
+  // Every so much weight picks a site, so that a heavy one is never passed over.
+  const double step = sites.all.size() > kLikelihoodSites ? sites.mass() / kLikelihoodSites : 0;
+  std::vector<std::pair<const Site*, double>> sample;
+  double unspent = 0;
+  for (const Site& site : sites.all) {
+    if ((unspent += site.weight) >= step) sample.emplace_back(&site, std::exchange(unspent, 0));
+  }
   // Of a Poisson process whose rate is the level, or a floor set by the background if that is more.
   const auto likelihood = [&](const Rung& rung) {
     const auto floor = static_cast<float>(kLikelihoodFloor * background.level_on(rung));
-    double logs = 0, sampled = 0, expected = 0;
-    for (std::size_t index = 0; index < sites.all.size(); index += stride) {
-      const Site& site = sites.all[index];
-      logs += site.weight *
-              std::log(std::max(static_cast<float>(rung.level_without(site)) / floor, 1.0f));
-      sampled += site.weight;
+    double logs = 0, expected = 0;
+    for (const auto& [site, weight] : sample) {
+      logs +=
+          weight * std::log(std::max(static_cast<float>(rung.level_without(*site)) / floor, 1.0f));
     }
     for (const float level : rung.level) expected += std::max(level - floor, 0.0f);
     // A small cluster says little about its own width, and borrows from the others.
     const double from_usual =
         background.usual_kernel > 0 ? std::log(rung.kernel_volume() / background.usual_kernel) : 0;
-    return logs * mass / sampled -
-           (background.nearly_all ? 1 : kNorm) * expected / rung.kernel_cells -
+    return logs - (background.nearly_all ? 1 : kOverfitPenalty) * expected / rung.kernel_cells -
            kUsualPull * from_usual * from_usual;
   };
   std::pair<double, std::size_t> best{-Box::kFar, 0};

@@ -27,6 +27,7 @@ class Divider {
     if (std::optional<Division> far_apart = climb_ladder()) return std::move(*far_apart);
     const bool at_given_bandwidth = options_.bandwidth > 0 && !ladder_.unresolved;
 
+    if (std::optional<Division> tiled = into_tiles()) return std::move(*tiled);
     if (!background() && inheritance_.seeks_background) {
       standard_.background = find_background(ladder_, sites_);
       if (const Choice moated = across_moats(); moated.divides()) {
@@ -47,7 +48,9 @@ class Divider {
       std::optional<Division> of_core = divided_core();
       return of_core ? std::move(*of_core) : as_one_cluster();
     }
-    return into_parts(choice, ladder_.unresolved && sites_.sampling.rounded_by_us());
+    Division division = into_parts(choice, ladder_.unresolved && sites_.sampling.rounded_by_us());
+    if (!background() && ladder_.rungs[choice.rung].is_curves) mend_curves(choice, division);
+    return division;
   }
 
  private:
@@ -104,10 +107,7 @@ class Divider {
     for (std::size_t rung = begin; rung < end; ++rung) {
       const Evidence evidence(*landscapes_[rung], standard);
       Choice choice{rung, evidence.clusters()};
-      certain =
-          certain ||
-          (choice.divides() &&
-           evidence.clusters(inheritance_.afresh ? kFirstSplitSpare : kLaterSplitSpare).size() > 1);
+      certain = certain || (choice.divides() && evidence.clusters(kFirstSplitSpare).size() > 1);
       choice.merit = evidence.merit(choice.nodes);
       if (choice.merit > best.merit) best = std::move(choice);
     }
@@ -142,7 +142,7 @@ class Divider {
   Choice significant_split() {
     if (!background()) return choose(0, finest() + 1, standard_);
     // The likeliest rung is a compromise that would break the wider islands, so start above it.
-    std::size_t first = likeliest_ - std::min<std::size_t>(likeliest_, kShift);
+    std::size_t first = likeliest_ - std::min<std::size_t>(likeliest_, 1);
     while (first > 0 && background_level(first) > kAmpleBackground &&
            background_level(first - 1) < 10 * kAmpleBackground)
       --first;
@@ -179,8 +179,31 @@ class Divider {
 
   Division into_parts(const Choice& choice, bool parts_seek_background) {
     Inheritance of_each{standard_.background, parts_seek_background, inheritance_.isolated, false};
-    Division division(*landscapes_[choice.rung], choice.nodes, as_islands(), of_each);
-    if (ladder_.unresolved && !background()) gather_into_tiles(box_, mass_, division);
+    return {*landscapes_[choice.rung], choice.nodes, as_islands(), of_each};
+  }
+
+  void mend_curves(const Choice& choice, Division& division) const {
+    std::vector<std::int32_t> into =
+        Evidence(*landscapes_[choice.rung], standard_).mend_curves(choice.nodes, division.part_of);
+    std::vector<Part> mended;
+    for (std::size_t part = 0; part < into.size(); ++part) {
+      const bool is_first = into[part] == static_cast<std::int32_t>(part);
+      into[part] = is_first ? static_cast<std::int32_t>(mended.size()) : into[into[part]];
+      if (is_first) mended.push_back(division.parts[part]);
+      if (!is_first) mended[into[part]].inheritance.isolated = true;
+    }
+    division.merge_parts(into, std::move(mended));
+  }
+
+  // Very many clusters, still unresolved, would pass for a background with a few on top.
+  std::optional<Division> into_tiles() {
+    const Rung& rung = ladder_.rungs[finest()];
+    if (!ladder_.unresolved || background() || !may_divide() || rung.area < kTiledArea)
+      return std::nullopt;
+    const Choice choice = choose(finest(), finest() + 1, {standard_.least_mass});
+    if (!has_parts_for_tiles(box_, mass_, choice.nodes.size())) return std::nullopt;
+    Division division = into_parts(choice, true);
+    gather_into_tiles(box_, mass_, division);
     return division;
   }
 
@@ -196,7 +219,7 @@ class Divider {
         const float peak = std::min(division.peaks[part.seed].level, landscape.rung->dense);
         part.floor = std::max(
             part.floor,
-            static_cast<float>(std::min(kNoiseLevel * peak,
+            static_cast<float>(std::min(kOutskirts * peak,
                                         inheritance_.saddle * landscape.rung->kernel_volume())));
       }
       return division;
@@ -228,6 +251,9 @@ class Divider {
     }
     Division cluster = into_clusters(whole(background() ? likeliest_ : natural));
     cluster.claim_to_split = may_divide() ? next.merit : -Box::kFar;
+    if (background() && ladder_.unresolved && likeliest_ >= finest() && may_divide()) {
+      narrow_to_cluster(cluster.parts[0].floor, standard_.background, cluster);
+    }
     if (background() || !next.divides() || next.rung <= natural) return cluster;
 
     // Finer basins let later cuts divide it where it is most nearly divided.

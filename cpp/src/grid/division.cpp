@@ -52,6 +52,12 @@ Division::Division(Landscape& landscape, const Nodes& nodes, const Standard& sta
   }
 }
 
+void Division::merge_parts(const std::vector<std::int32_t>& into, std::vector<Part> merged) {
+  if (merged.size() < 2) return;
+  for (std::int32_t& part : part_of) part = into[part];
+  parts = std::move(merged);
+}
+
 std::vector<std::int32_t> Division::seeds() const {
   std::vector<std::int32_t> seeds;
   for (const Part& part : parts) seeds.push_back(part.seed);

@@ -49,6 +49,9 @@ struct Division {
   Division(Landscape& landscape, const Nodes& nodes, const Standard& standard,
            const Inheritance& of_each);
 
+  // Replaces the parts by fewer: part i goes into `merged[into[i]]`.
+  void merge_parts(const std::vector<std::int32_t>& into, std::vector<Part> merged);
+
   std::vector<std::int32_t> seeds() const;
   Point peak_of(std::int32_t basin) const { return grid.point(peak_cells[basin]); }
 };

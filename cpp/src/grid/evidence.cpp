@@ -1,7 +1,9 @@
 #include "grid/evidence.hpp"
 
 #include <cmath>
+#include <map>
 
+#include "dynaclust/union_find.hpp"
 #include "grid/heuristics.hpp"
 
 namespace dynaclust {
@@ -31,14 +33,13 @@ double Evidence::thinness(std::int32_t node) const {
   return std::max(landscape_.reliefs[node].thinness, 1.0f);
 }
 
-double Evidence::valley_significance(std::int32_t node) const {
+double Evidence::valley_significance(std::int32_t node, const Relief& relief) const {
   // The root of a Poisson count has a standard deviation of 1/2, whatever its mean, and each
   // kernel along the valley is one more look at it.
-  const Relief& relief = landscape_.reliefs[node];
-  const double ripple = 1 + kRipple / std::pow(contrast(node), kRipplePower);
+  const double ripple = 1 + kRipple / contrast(node);
   const double depth = std::sqrt(height(node) / relief.lump + kSoftening) -
                        std::sqrt(ripple * relief.saddle / relief.lump + kSoftening);
-  return depth * std::sqrt(2 * (1 + relief.valley));
+  return depth * std::sqrt(2 * (1 + relief.valley) / landscape_.rung->dispersion);
 }
 
 double Evidence::island_significance(std::int32_t node) const {
@@ -47,13 +48,24 @@ double Evidence::island_significance(std::int32_t node) const {
       relief.saddle > kShoreLevels * background_level_ + kShoreCounts * relief.lump) {
     return -Box::kFar;
   }
+  // The tail of a much denser cluster breaks into specks that are no islands.
+  const double neighbour = node == tree_.root() ? 0 : tree_.peak_of(tree_.sibling(node)).level;
+  if (tree_[node].mass < kSpeckPerRoot * std::sqrt(neighbour * relief.lump)) return -Box::kFar;
   return above_background(
       *landscape_.rung, tree_.peak_of(node).level, relief.lump,
       std::max(kIslandContrast * background_level_, kIslandSaddle * relief.saddle));
 }
 
 double Evidence::significance(std::int32_t node) const {
-  return std::max(valley_significance(node), island_significance(node));
+  return std::max(valley_significance(node, landscape_.reliefs[node]), island_significance(node));
+}
+
+double Evidence::bar(std::int32_t node) const {
+  // Chance gets a try in each kernel, and does best where a single gap is enough to cut the data.
+
+  const double per_try =
+      kBarPerTry + kBarIfThin * std::log(thinness(node)) + kBarIfIsolated * standard_.isolated;
+  return kBar + per_try * log_area_;
 }
 
 double Evidence::valley_margin(std::int32_t node) const {
@@ -61,22 +73,20 @@ double Evidence::valley_margin(std::int32_t node) const {
   const Relief& relief = landscape_.reliefs[node];
   const auto& region = tree_[node];
   const double fewest = kFewestPerRoot * std::sqrt(tree_[tree_.root()].mass / relief.lump);
+  // A curve thickens and thins along its length; only a gap divides it.
+  if (rung.is_curves && relief.saddle > kCurveDepth * height(node)) return -Box::kFar;
   if (region.excited < std::max(kFewestInCluster, fewest) * relief.lump ||
       (background_level_ > 0 && height(node) < kAboveBackground * background_level_ + rung.own)) {
     return -Box::kFar;
   }
 
-  // Chance gets a try in each kernel, and does best where a single gap is enough to cut the data.
-
-  const double per_try =
-      kBarPerTry + kBarIfThin * std::log(thinness(node)) + kBarIfIsolated * standard_.isolated;
-
   // Chance makes bumps on a tail, but not a wide plateau beside something much denser.
   const double kernels = region.excited / (height(node) + kContrastSoftening * relief.lump);
-  const bool may_be_plateau = background_level_ == 0 && rung.shape.dimensions() > 1;
+  const bool may_be_plateau = background_level_ == 0 && rung.shape.dimensions() > 1 &&
+                              region.mass > kPlateauShare * tree_[tree_.sibling(node)].mass;
   const double credit = may_be_plateau * kPlateauCredit * std::log(contrast(node)) *
                         std::log(std::max(kernels / kKernelsInBump, 1.0));
-  return valley_significance(node) + credit - kBar - per_try * log_area_;
+  return valley_significance(node, landscape_.reliefs[node]) + credit - bar(node);
 }
 
 Nodes Evidence::clusters(double spare) const {
@@ -122,6 +132,39 @@ std::int32_t Evidence::host_of(std::int32_t node) const {
   return is_spike ? other : kNone;
 }
 
+std::vector<std::int32_t> Evidence::mend_curves(const Nodes& nodes,
+                                                Span<const std::int32_t> node_of_basin) const {
+  std::map<std::pair<std::int32_t, std::int32_t>, std::pair<float, BorderSums>> shared;
+  const Borders& borders = landscape_.borders;
+  for (std::size_t border = 0; border < borders.joins.size(); ++border) {
+    const std::int32_t a = node_of_basin[borders.joins[border].first],
+                       b = node_of_basin[borders.joins[border].second];
+    if (a == b) continue;
+    auto& [saddle, sums] = shared[std::minmax(a, b)];
+    saddle = std::max(saddle, borders.joins[border].level);
+    sums.level += borders.sums[border].level;
+    sums.wide += borders.sums[border].wide;
+  }
+  UnionFind curves(nodes.size());
+  for (const auto& [pair, border] : shared) {
+    bool is_gap = false, both_long = true;
+    for (const std::int32_t node : {nodes[pair.first], nodes[pair.second]}) {
+      Relief relief = landscape_.reliefs[node];
+      both_long &= tree_[node].excited > kCurveKernels * height(node);
+      const bool is_near = border.first > kGapNearness * relief.saddle;
+      relief.saddle = border.first;
+      relief.face(border.second, *landscape_.rung);
+      is_gap |=
+          is_near && relief.valley < kGapLength && valley_significance(node, relief) < bar(node);
+    }
+    if (is_gap && both_long) curves.join(pair.first, pair.second);
+  }
+  std::vector<std::int32_t> firsts;
+  for (std::size_t index = 0; index < nodes.size(); ++index)
+    firsts.push_back(curves.find(static_cast<std::int32_t>(index)));
+  return firsts;
+}
+
 double Evidence::merit(const Nodes& nodes) const {
   if (nodes.size() < 2) return 0;
   const auto cluster_of =
@@ -149,7 +192,8 @@ std::pair<double, Nodes> Evidence::best_split() const {
     const double smaller = std::min(tree_[left].mass, tree_[right].mass);
     if (smaller < std::max(standard_.least_mass, 0.5)) continue;
     const double weaker = std::min(significance(left), significance(right));
-    const double claim = weaker + kForcedPerSize * std::log(smaller) - kForcedPerTry * log_area_;
+    // Among splits that have no evidence to speak of, size decides.
+    const double claim = std::max(weaker, 1 + kForcedDoubt * (weaker - 1)) + std::log(smaller);
     if (claim > best.first) best = {claim, {left, right}};
   }
   return best;

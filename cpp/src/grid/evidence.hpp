@@ -32,6 +32,11 @@ class Evidence {
   // The broader region on whose flank this one is a spike, or kNone.
   std::int32_t host_of(std::int32_t node) const;
 
+  // For each node, the first of those that are pieces of one curve with it. The tree joins close
+  // curves side by side before it mends a gap in either, so each pair is tested on its own border.
+  std::vector<std::int32_t> mend_curves(const Nodes& nodes,
+                                        Span<const std::int32_t> node_of_basin) const;
+
   // How much a partition says that is worth believing, for comparing rungs.
   double merit(const Nodes& nodes) const;
 
@@ -42,8 +47,9 @@ class Evidence {
   double height(std::int32_t node) const;
   double contrast(std::int32_t node) const;
   double thinness(std::int32_t node) const;
-  double valley_significance(std::int32_t node) const;
+  double valley_significance(std::int32_t node, const Relief& relief) const;
   double island_significance(std::int32_t node) const;
+  double bar(std::int32_t node) const;
   double valley_margin(std::int32_t node) const;
 
   const Landscape& landscape_;

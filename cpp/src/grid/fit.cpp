@@ -40,7 +40,7 @@ class Fitter {
         const Census& found = census.census(slot);
         require(found.weight() > 0, wanted[slot] ? "the rows changed between passes"
                                                  : "there is no finite row to cluster");
-        require(found.box().longest_side() < 1e300, "the values span too wide a range");
+        require(found.box().longest_side() < Box::kFar, "the values span too wide a range");
         Group& group = groups_[wanted[slot]];
         const double unit_before = group.sites.sampling.unit;
         group.sites = sites_of(found, options_.bandwidth);
@@ -93,7 +93,7 @@ class Fitter {
         }
         group.first_part = static_cast<std::int32_t>(groups_.size());
         for (Group& part : parts[task]) {
-          const bool unseen = part.inheritance.afresh && gains_from_rows(part, 1);
+          const bool unseen = part.inheritance.afresh && gains_from_rows(part, 1.5);
           (unseen ? waiting : next).push_back(static_cast<std::int32_t>(groups_.size()));
           groups_.push_back(std::move(part));
         }

@@ -76,35 +76,66 @@ inline constexpr double kFewestPerRoot = 0.1;
 inline constexpr double kPeakShare = 0.07;
 // The root of a count near zero varies less than it seems to.
 inline constexpr double kSoftening = 1.15;
-// The grid and the edges of a shape make valleys this shallow, however many rows there are.
+// The grid and the edges of a shape make valleys this deep, however many rows there are.
 inline constexpr double kRipple = 0.09;
 // A border counts in full as valley down to half of the saddle's level.
 inline constexpr double kNearSaddle = 2;
+// Evenly spaced sites are believed to be less noisy, beyond this much doubt and up to a point.
+inline constexpr double kDispersionDoubt = 1.5;
+inline constexpr double kLeastDispersion = 0.5;
 // The bar is kBar plus a rate times the log of the kernels that chance had to choose from.
 inline constexpr double kBar = 0.05;
 inline constexpr double kBarPerTry = 0.35;
 inline constexpr double kBarIfThin = 0.62;
 inline constexpr double kThinnessOfLine = 2.5;
 // Each isolated cluster is tested again on its own, so that test must seldom err.
-inline constexpr double kBarIfIsolated = 0.28;
+inline constexpr double kBarIfIsolated = 0.25;
 inline constexpr double kIsolatingDepth = 0.2;
-// The first split claims that there is any structure at all.
+// A group's first split claims that it has any structure at all.
 inline constexpr double kFirstSplitSpare = 0.5;
-// The credit is this times log(contrast) times log(size over that of a chance bump).
+// A plateau's credit is this times log(contrast) times log(its size over that of a chance bump).
 inline constexpr double kPlateauCredit = 0.75;
 inline constexpr double kMostContrast = 10;
-inline constexpr double kKernelsInBump = 2.5;
 inline constexpr double kContrastSoftening = 0.5;
-// Whoever asks for more clusters than the data shows wants large ones.
-inline constexpr double kForcedPerSize = 2.2;
-inline constexpr double kForcedPerTry = 0.05;
+inline constexpr double kKernelsInBump = 2.5;
+inline constexpr double kPlateauShare = 0.01;  // Of its neighbour's weight; less is a tail.
+// Below one standard deviation, evidence only breaks ties between splits that must be made.
+inline constexpr double kForcedDoubt = 0.05;
+// A row this far below its cluster's peak is at least 2.9 standard deviations out.
+inline constexpr double kOutskirts = 0.015;
 // Bounds the work on data that is clumped at every scale.
 inline constexpr int kDeepest = 32;
 
+// --- Curves
+
+// Three rungs on, a line still sharpens by 1 and a blob that could be split by about 0.1.
+inline constexpr std::size_t kCurveRungs = 3;
+inline constexpr double kCurveSharpening = 0.5;
+// The highest saddle, as a share of the height, that is a gap in a curve.
+inline constexpr double kCurveDepth = 0.15;
+// Two pieces, each this many kernels long, meet end to end if their border is short and nearly as
+// high as their saddles.
+inline constexpr double kCurveKernels = 8;
+inline constexpr double kGapLength = 4;
+inline constexpr double kGapNearness = 0.2;
+
+// --- Spikes on a broad cloud
+
+// The spike is much the higher and beyond doubt; its host is flat, thick and at least as heavy.
+inline constexpr double kSpikeContrast = 1.8;
+inline constexpr double kSpikeSpare = 5;
+inline constexpr double kHostFlatness = 0.6;
+inline constexpr double kHostThinness = 1.6;
+inline constexpr double kHostMass = 0.9;
+// At this multiple of the saddle's level, a row is about as likely to be the spike's as not.
+inline constexpr double kSpikeFoot = 1.7;
+
 // --- Wide fields
 
-// Groups are far apart if they are points on a rung with this many cells along a side.
-inline constexpr double kFarApartCells = 24;
+// Groups are far apart if they are points on a rung with this many cells along a side, and their
+// saddles are this low. Each look then narrows the view about four times.
+inline constexpr double kFarApartCells = 45;
+inline constexpr double kFarApartDepth = 0.03;
 // One or two rows alone are always strays, and up to ten are if they are a small share.
 inline constexpr double kLoneMass = 2.5;
 inline constexpr double kStrayMass = 10;
@@ -114,7 +145,8 @@ inline constexpr double kCoreLevel = 40;
 inline constexpr double kCoreSide = 0.3;
 // A tile's background can be seen one site at a time within kMostCells.
 inline constexpr double kTileMass[] = {16384, 16384, 4096};
-inline constexpr double kFewestPartsInTile = 8;
+inline constexpr double kFewestPartsInTile = 4;
+inline constexpr double kTiledArea = 500;
 
 // --- Finding a background
 
@@ -147,37 +179,32 @@ inline constexpr double kAmpleBackground = 12;
 
 // --- Clusters in a background. "Levels" multiply the background's level; "counts" add to it.
 
-// The likelihood that picks the bandwidth: its sample, the least that a site is given, a slight
-// lean to coarser rungs, and how strongly a cluster is drawn to the usual bandwidth.
+// The likelihood that picks the bandwidth: its sample, and the least that a site is given.
 inline constexpr std::size_t kLikelihoodSites = 2048;
 inline constexpr double kLikelihoodFloor = 1.6;
-inline constexpr double kCoarseFavour = 0;
+// A true likelihood has 1 here. Less favours finer rungs, which part clusters that touch.
+inline constexpr double kOverfitPenalty = 0.35;
+// How strongly a cluster is drawn to the usual bandwidth.
 inline constexpr double kUsualPull = 7;
-// An island is a region whose saddle is below the shore, and whose peak clears the bar.
+// Islands are for backgrounds too sparse for a valley to be significant.
+inline constexpr double kIslandLevel = 5;
+// An island's saddle is below the shore, and its peak is held against a little more than the
+// background, or half the saddle.
 inline constexpr double kShoreLevels = 4.6;
 inline constexpr double kShoreCounts = 4.3;
 inline constexpr double kIslandContrast = 1.2;
 inline constexpr double kIslandSaddle = 0.5;
+// Its bar rises with the log of the kernels for each island found.
 inline constexpr double kIslandBar = 0.3;
 inline constexpr double kIslandBarPerTry = 0.55;
+inline constexpr double kLeastIslandBar = 1.3;
+// Specks in a tail weigh up to about this times the root of their neighbour's peak.
+inline constexpr double kSpeckPerRoot = 0.5;
 // A neighbouring basin belongs to a cluster if their saddle is above what a background gives.
 inline constexpr double kLinkLevels = 3.2;
 inline constexpr double kLinkCounts = 2.4;
 // A member's level, from other sites, is above the background and what blur spills from the peak.
 inline constexpr double kFloorLevels = 1.55;
 inline constexpr double kSpillOfPeak = 0.02;
-inline constexpr double kNorm = 0.35;
-inline constexpr double kSpikeFoot = 1.7;
-inline constexpr double kSpikeContrast = 1.8;
-inline constexpr double kHostFlatness = 0.6;
-inline constexpr double kHostMass = 0.9;
-inline constexpr double kHostThinness = 1.6;
-inline constexpr double kSpikeSpare = 5;
-inline constexpr double kRipplePower = 1;
-inline constexpr double kNoiseLevel = 0.015;
-inline constexpr double kIslandLevel = 5;
-inline constexpr double kShift = 1;
-inline constexpr double kLeastIslandBar = 1.3;
-inline constexpr double kLaterSplitSpare = 0.4;
 
 }  // namespace dynaclust::heuristics

@@ -192,6 +192,17 @@ Ladder build_ladder(const Sites& sites, const LadderPlan& plan,
     if (!telling && !(plan.for_background && background_needs_finer(rung, index - last_cheap)))
       break;
   }
+  double dispersion = 1;
+  for (const Rung& rung : ladder.rungs) {
+    dispersion = std::min(dispersion, 1 + rung.clumping + kDispersionDoubt / std::sqrt(rung.area));
+  }
+  for (std::size_t index = 0; index < ladder.rungs.size(); ++index) {
+    Rung& rung = ladder.rungs[index];
+    rung.dispersion = std::max(dispersion, kLeastDispersion);
+    const std::size_t finer = std::min(index + kCurveRungs, ladder.rungs.size() - 1);
+    rung.is_curves = finer > index && ladder.rungs[finer].sharpening > kCurveSharpening &&
+                     rung.sharpening > kCurveSharpening;
+  }
   return ladder;
 }
 

@@ -94,50 +94,44 @@ void for_each_run(const GridShape& shape, const Visit& visit) {
   }
 }
 
-struct BorderSums {
-  float level = 0, wide = 0;
-};
-
-// Every pair of basins that touch: their earliest join, and the levels summed along the border.
-struct Borders {
-  std::vector<Join> joins;
-  std::vector<BorderSums> sums;
-
-  explicit Borders(const Landscape& landscape) {
-    const Rung& rung = *landscape.rung;
-    const std::int32_t* basins = landscape.basins.data();
-    const float* times = landscape.times.data();
-    // A basin has few neighbours with later numbers, so a list for each is quick to search.
-    std::vector<std::int32_t> head(landscape.peak_cells.size(), kNone), next, crossings;
-    for_each_run(rung.shape, [&](std::size_t begin, std::size_t end, std::size_t stride) {
-      crossings.resize(std::max(crossings.size(), end - begin + 1));
-      std::size_t found = 0;
-      for (std::size_t cell = begin; cell < end; ++cell) {
-        crossings[found] = static_cast<std::int32_t>(cell);
-        found +=
-            (basins[cell] != basins[cell + stride]) & ((basins[cell] | basins[cell + stride]) >= 0);
+Borders find_borders(const Landscape& landscape) {
+  Borders borders;
+  std::vector<Join>& joins = borders.joins;
+  std::vector<BorderSums>& sums = borders.sums;
+  const Rung& rung = *landscape.rung;
+  const std::int32_t* basins = landscape.basins.data();
+  const float* times = landscape.times.data();
+  // A basin has few neighbours with later numbers, so a list for each is quick to search.
+  std::vector<std::int32_t> head(landscape.peak_cells.size(), kNone), next, crossings;
+  for_each_run(rung.shape, [&](std::size_t begin, std::size_t end, std::size_t stride) {
+    crossings.resize(std::max(crossings.size(), end - begin + 1));
+    std::size_t found = 0;
+    for (std::size_t cell = begin; cell < end; ++cell) {
+      crossings[found] = static_cast<std::int32_t>(cell);
+      found +=
+          (basins[cell] != basins[cell + stride]) & ((basins[cell] | basins[cell + stride]) >= 0);
+    }
+    for (std::size_t crossing = 0; crossing < found; ++crossing) {
+      const std::size_t cell = crossings[crossing], other = cell + stride;
+      const std::int32_t low = std::min(basins[cell], basins[other]);
+      const std::int32_t high = std::max(basins[cell], basins[other]);
+      std::int32_t border = head[low];
+      while (border != kNone && joins[border].second != high) border = next[border];
+      if (border == kNone) {
+        border = static_cast<std::int32_t>(joins.size());
+        next.push_back(std::exchange(head[low], border));
+        joins.push_back({low, high, kNever, 0});
+        sums.emplace_back();
       }
-      for (std::size_t crossing = 0; crossing < found; ++crossing) {
-        const std::size_t cell = crossings[crossing], other = cell + stride;
-        const std::int32_t low = std::min(basins[cell], basins[other]);
-        const std::int32_t high = std::max(basins[cell], basins[other]);
-        std::int32_t border = head[low];
-        while (border != kNone && joins[border].second != high) border = next[border];
-        if (border == kNone) {
-          border = static_cast<std::int32_t>(joins.size());
-          next.push_back(std::exchange(head[low], border));
-          joins.push_back({low, high, kNever, 0});
-          sums.emplace_back();
-        }
-        Join& join = joins[border];
-        join.time = std::min(join.time, std::max(times[cell], times[other]));
-        join.level = std::max(join.level, std::min(rung.level[cell], rung.level[other]));
-        sums[border].level += std::min(rung.level[cell], rung.level[other]);
-        sums[border].wide += (rung.wide_level[cell] + rung.wide_level[other]) / 2;
-      }
-    });
-  }
-};
+      Join& join = joins[border];
+      join.time = std::min(join.time, std::max(times[cell], times[other]));
+      join.level = std::max(join.level, std::min(rung.level[cell], rung.level[other]));
+      sums[border].level += std::min(rung.level[cell], rung.level[other]);
+      sums[border].wide += (rung.wide_level[cell] + rung.wide_level[other]) / 2;
+    }
+  });
+  return borders;
+}
 
 // For each node, the level at which a part of it first holds half of its excited weight.
 void measure_bodies(const MergeTree& tree, std::vector<Relief>& reliefs) {
@@ -184,7 +178,8 @@ void measure_saddles(const MergeTree& tree, std::vector<Pass> passes,
   }
 }
 
-std::vector<Relief> measure_reliefs(const Landscape& landscape, const Borders& borders) {
+std::vector<Relief> measure_reliefs(const Landscape& landscape) {
+  const Borders& borders = landscape.borders;
   const Rung& rung = *landscape.rung;
   const MergeTree& tree = landscape.tree;
   struct Sums {
@@ -220,13 +215,9 @@ std::vector<Relief> measure_reliefs(const Landscape& landscape, const Borders& b
     if (own.squares > 0) relief.lump = static_cast<float>(own.squares / tree[node].mass);
     if (node == tree.root()) continue;
 
-    // A border is valley where data flanks it, but only as far as it comes near the saddle's
-    // level: one gap in a spiral is not made wider by the empty space between its turns.
     Sums& parent = sums[tree[node].parent];
-    const double flanked = parent.between_children.wide * tree[node].mass / own.wide;
-    const double near_saddle = kNearSaddle * parent.between_children.level / (relief.saddle + 1e-9);
-    relief.valley =
-        static_cast<float>(std::min(flanked, near_saddle) * rung.kernel_width / rung.kernel_cells);
+    relief.wide = static_cast<float>(own.wide / tree[node].mass);
+    relief.face(parent.between_children, rung);
     parent.level += own.level;
     parent.wide += own.wide;
     parent.squares += own.squares;
@@ -236,17 +227,25 @@ std::vector<Relief> measure_reliefs(const Landscape& landscape, const Borders& b
 
 }  // namespace
 
+void Relief::face(const BorderSums& border, const Rung& rung) {
+  // A border is valley where data flanks it, but only as far as it comes near the saddle's level:
+  // one gap in a spiral is not made wider by the empty space between its turns.
+  const double cells =
+      std::min<double>(border.wide / wide, kNearSaddle * border.level / (saddle + 1e-9));
+  valley = static_cast<float>(cells * rung.kernel_width / rung.kernel_cells);
+}
+
 Landscape::Landscape(const Rung& source, double lateral_gain, const Runner& runner)
     : rung(&source), times(evolve(source, lateral_gain, runner)) {
   peak_cells = find_basins(times, source.shape, basins);
   runner.poll();
   std::vector<Peak> peaks;
   for (const std::int32_t cell : peak_cells) peaks.push_back({times[cell], source.level[cell]});
-  const Borders borders(*this);
+  borders = find_borders(*this);
   runner.poll();
   tree = MergeTree(std::move(peaks), borders.joins, kEndTime);
   tree.weigh(basins, times, source.counts, source.occupied);
-  reliefs = measure_reliefs(*this, borders);
+  reliefs = measure_reliefs(*this);
 }
 
 std::vector<Join> Landscape::fill_gaps() {
@@ -265,7 +264,7 @@ std::vector<Join> Landscape::fill_gaps() {
     for (std::size_t cell = begin; cell < end; ++cell) reach(cell, cell + stride);
     for (std::size_t cell = end; cell-- > begin;) reach(cell + stride, cell);
   });
-  return MergeTree(tree.peaks(), Borders(*this).joins, kEndTime).joins();
+  return MergeTree(tree.peaks(), find_borders(*this).joins, kEndTime).joins();
 }
 
 }  // namespace dynaclust

@@ -38,6 +38,9 @@ struct Rung : Counts {
   double sharpening = 0;
   // The same as a multiple of what chance gives. Clumps smaller than the kernel keep it constant.
   double clumping = 0;
+  // The variance of the level over its mean: below 1 where the sites keep apart from each other.
+  double dispersion = 1;
+  bool is_curves = false;  // Finer rungs go on sharpening the data, as they do not a blob.
 
   Rung(Counts binned, const Runner& runner);
 

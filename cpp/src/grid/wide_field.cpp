@@ -21,6 +21,10 @@ Nodes regions_above(const MergeTree& tree, double level) {
   return region;
 }
 
+double tiles_for(const Box& box, double mass) {
+  return std::max(4.0, mass / kTileMass[varying_columns(box) - 1]);
+}
+
 double stray_mass(double mass) { return std::clamp(kStrayShare * mass, kLoneMass, kStrayMass); }
 
 }  // namespace
@@ -45,8 +49,15 @@ std::optional<Division> groups_far_apart(const Rung& rung, double mass, double l
     is_stray.push_back(region == kNone ||
                        tree[region].mass < std::max(stray_mass(mass), least_mass));
     if (is_stray.back() || tree[region].peak != basin) continue;
+    // Anything less than a point apart from the rest goes with its nearest group, to be seen there.
+    const double peak = tree.peak_of(region).level;
+    if (2 * peak < rung.own * std::max(tree[region].mass, 1.5 * stray_mass(mass)) ||
+        (kFarApartDepth * peak < tree.death_level(region) &&
+         tree[region].mass < kStrayShare * mass)) {
+      continue;
+    }
     groups.push_back(region);
-    if (2 * tree.peak_of(region).level > rung.own * tree[region].mass) loose -= tree[region].mass;
+    loose -= tree[region].mass;
   }
   const bool any_stray = std::find(is_stray.begin(), is_stray.end(), true) != is_stray.end();
   if (groups.size() + any_stray < 2 || groups.empty() ||
@@ -79,6 +90,33 @@ std::optional<Box> small_core(const Rung& rung, const Sites& sites) {
                                                                       : std::nullopt;
 }
 
+bool narrow_to_cluster(double level, const Background& background, Division& cluster) {
+  const auto is_near = [&](std::size_t cell) {
+    return cluster.level[cell] > level && !cluster.is_noise[cluster.basins[cell]];
+  };
+  std::size_t near = 0;
+  for (std::size_t cell = 0; cell < cluster.basins.size(); ++cell) near += is_near(cell);
+  const int dimensions = shape_of(cluster.grid).dimensions();
+  if (near == 0 || near > std::pow(kCoreSide, dimensions) * cluster.basins.size()) return false;
+
+  // One more basin takes all the other cells.
+  Part& part = cluster.parts[0];
+  const auto elsewhere = static_cast<std::int32_t>(cluster.peaks.size());
+  for (std::size_t cell = 0; cell < cluster.basins.size(); ++cell) {
+    if (!is_near(cell)) cluster.basins[cell] = elsewhere;
+  }
+  cluster.peaks.push_back({kEndTime, 0});
+  cluster.peak_cells.push_back(0);
+  cluster.part_of.push_back(0);
+  cluster.is_noise.push_back(true);
+  cluster.joins.push_back({part.seed, elsewhere, kEndTime, 0});
+  cluster.is_final = false;
+  part.inheritance.background = {background.density};
+  part.inheritance.afresh = true;
+  part.inheritance.work_share = 1;
+  return true;
+}
+
 std::vector<bool> find_strays(const Landscape& landscape, double mass) {
   std::vector<bool> is_stray;
   for (const std::int32_t region : regions_above(landscape.tree, 0)) {
@@ -87,9 +125,12 @@ std::vector<bool> find_strays(const Landscape& landscape, double mass) {
   return is_stray;
 }
 
+bool has_parts_for_tiles(const Box& box, double mass, std::size_t parts) {
+  return parts >= kFewestPartsInTile * tiles_for(box, mass);
+}
+
 void gather_into_tiles(const Box& box, double mass, Division& division) {
-  const double tiles = std::max(4.0, mass / kTileMass[varying_columns(box) - 1]);
-  if (division.parts.size() < kFewestPartsInTile * tiles) return;
+  const double tiles = tiles_for(box, mass);
   double side = box.longest_side() / 1.999;
   const auto count_along = [&](int axis) {
     return std::ceil(std::max(box.side(axis) / side, 1.0));
@@ -111,9 +152,7 @@ void gather_into_tiles(const Box& box, double mass, Division& division) {
     if (is_new) gathered.push_back({part.seed, {}});
     tile_of.push_back(tile->second);
   }
-  if (gathered.size() < 2) return;
-  for (std::int32_t& part : division.part_of) part = tile_of[part];
-  division.parts = std::move(gathered);
+  division.merge_parts(tile_of, std::move(gathered));
 }
 
 }  // namespace dynaclust

@@ -119,10 +119,19 @@ std::vector<std::int32_t> seeds_of(const MergeTree& tree, const Nodes& nodes) {
 
 std::vector<std::int32_t> rank_basins(const MergeTree& tree, Span<const std::int32_t> seeds,
                                       Span<const double> basin_mass) {
-  std::vector<double> aged(tree.basin_count());
-  for (std::int32_t node = 0; node <= tree.root(); ++node) aged[tree[node].peak] = tree[node].aged;
   std::vector<bool> is_seed(tree.basin_count());
   for (const std::int32_t seed : seeds) is_seed[seed] = true;
+  // At each merge the basin that speaks for the lesser side stops, and keeps that side's age.
+  std::vector<double> aged(tree.basin_count());
+  std::vector<std::int32_t> speaker(tree.root() + 1);
+  const auto standing = [&](std::int32_t node) {
+    return std::tuple(bool{is_seed[speaker[node]]}, basin_mass[speaker[node]] > 0, tree[node].aged);
+  };
+  for (std::int32_t node = 0; node <= tree.root(); ++node) {
+    const std::int32_t left = tree[node].left, right = tree[node].right;
+    speaker[node] = left == kNone ? node : speaker[standing(right) > standing(left) ? right : left];
+    aged[speaker[node]] = tree[node].aged;
+  }
 
   std::vector<std::int32_t> ranking;
   for (std::int32_t basin = 0; basin < tree.basin_count(); ++basin) {

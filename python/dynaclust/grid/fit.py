@@ -70,5 +70,6 @@ def fit_surveys(
 def summing_exactly(weights: Floats, largest: float) -> Floats:
     """The weights on a binary scale of 24 bits, so that their sums do not depend on the order."""
     step = np.ldexp(1.0, np.frexp(largest)[1] - 24)
+    step = min(step, 1) if largest < 2**40 else step  # Whole counts stay as they are.
     rounded: Floats = np.ceil(weights / step) * step
     return rounded

@@ -31,7 +31,7 @@ Nodes select_count(const MergeTree& tree, std::int32_t count,
 std::vector<std::int32_t> seeds_of(const MergeTree& tree, const Nodes& nodes);
 
 // The seeds, then every other basin of positive mass, each part by falling `aged` of the largest
-// region that the basin is the peak of. The first k of these are the seeds of the cut into k.
+// region that the basin speaks for. The first k of these are the seeds of the cut into k.
 std::vector<std::int32_t> rank_basins(const MergeTree& tree, Span<const std::int32_t> seeds,
                                       Span<const double> basin_mass);
 
