@@ -1,7 +1,7 @@
-#include "dynaclust/spiking.hpp"
+#include "dynaclust/spiking/simulate.hpp"
 
 #include "bindings.hpp"
-#include "dynaclust/spiking_boundaries.hpp"
+#include "dynaclust/spiking/boundaries.hpp"
 
 namespace dynaclust::bindings {
 namespace {

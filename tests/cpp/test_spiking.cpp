@@ -2,8 +2,8 @@
 #include <set>
 
 #include "check.hpp"
-#include "dynaclust/spiking.hpp"
-#include "dynaclust/spiking_boundaries.hpp"
+#include "dynaclust/spiking/boundaries.hpp"
+#include "dynaclust/spiking/simulate.hpp"
 
 using namespace dynaclust;
 using namespace dynaclust::spiking;

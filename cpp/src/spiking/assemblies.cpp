@@ -2,7 +2,7 @@
 #include <numeric>
 
 #include "dynaclust/errors.hpp"
-#include "dynaclust/spiking_network.hpp"
+#include "dynaclust/spiking/network.hpp"
 #include "dynaclust/union_find.hpp"
 #include "polling.hpp"
 

@@ -4,7 +4,7 @@
 #include <numeric>
 #include <tuple>
 
-#include "dynaclust/spiking.hpp"
+#include "dynaclust/spiking/simulate.hpp"
 #include "polling.hpp"
 
 namespace dynaclust::spiking {

@@ -1,7 +1,7 @@
 // What the boundary test needs to know of each assembly's shape.
 #pragma once
 
-#include "dynaclust/spiking_network.hpp"
+#include "dynaclust/spiking/network.hpp"
 
 namespace dynaclust::spiking {
 

@@ -7,7 +7,7 @@
 
 #include "assembly_shape.hpp"
 #include "dynaclust/errors.hpp"
-#include "dynaclust/spiking_boundaries.hpp"
+#include "dynaclust/spiking/boundaries.hpp"
 #include "dynaclust/union_find.hpp"
 
 namespace dynaclust::spiking {

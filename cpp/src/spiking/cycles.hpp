@@ -6,7 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "dynaclust/spiking.hpp"
+#include "dynaclust/spiking/simulate.hpp"
 
 namespace dynaclust::spiking {
 

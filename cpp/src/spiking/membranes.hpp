@@ -4,7 +4,7 @@
 // neuron's key is kNever, which no pulse changes.
 #pragma once
 
-#include "dynaclust/spiking_network.hpp"
+#include "dynaclust/spiking/network.hpp"
 #include "min_tree.hpp"
 #include "simd/dispatch.hpp"
 #include "simd/spiking_kernels.hpp"

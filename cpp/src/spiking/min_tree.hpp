@@ -7,7 +7,7 @@
 #include <limits>
 #include <vector>
 
-#include "dynaclust/spiking_network.hpp"
+#include "dynaclust/spiking/network.hpp"
 
 namespace dynaclust::spiking {
 

@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "dynaclust/errors.hpp"
-#include "dynaclust/spiking_network.hpp"
+#include "dynaclust/spiking/network.hpp"
 #include "simd/dispatch.hpp"
 #include "simd/spiking_kernels.hpp"
 

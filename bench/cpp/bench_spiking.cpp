@@ -7,7 +7,7 @@
 
 #include "dynaclust/graph/neighbour_graph.hpp"
 #include "dynaclust/isa.hpp"
-#include "dynaclust/spiking.hpp"
+#include "dynaclust/spiking/simulate.hpp"
 
 using namespace dynaclust;
 using namespace dynaclust::spiking;

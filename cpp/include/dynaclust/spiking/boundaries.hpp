@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "dynaclust/spiking_network.hpp"
+#include "dynaclust/spiking/network.hpp"
 
 namespace dynaclust::spiking {
 
