@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 #include <tuple>
+#include <utility>
 
 #include "dynaclust/errors.hpp"
 #include "dynaclust/union_find.hpp"
@@ -81,7 +82,7 @@ std::int32_t MergeTree::meeting(std::int32_t first, std::int32_t second) const {
 
 void MergeTree::weigh(Span<const std::int32_t> basins, Span<const float> times,
                       Span<const float> weights, Span<const std::int32_t> only) {
-  for (Node& node : nodes_) node.mass = node.excited = node.lived = node.aged = 0;
+  for (Node& node : nodes_) node.mass = node.excited = node.aged = 0;
 
   for (std::size_t index = 0; index < (only.empty() ? basins.size() : only.size()); ++index) {
     const std::size_t site = only.empty() ? index : only[index];
@@ -94,19 +95,16 @@ void MergeTree::weigh(Span<const std::int32_t> basins, Span<const float> times,
       node = nodes_[jump_[node]].birth <= time ? jump_[node] : nodes_[node].parent;
     }
     nodes_[node].excited += weights[site];
-    nodes_[node].lived += double{weights[site]} * (death(node) - time);
+    nodes_[node].aged += double{weights[site]} * (death(node) - time);
   }
 
-  for (std::int32_t index = 0; index <= root(); ++index) {
+  for (std::int32_t index = basin_count(); index <= root(); ++index) {
     Node& node = nodes_[index];
-    if (node.left != kNone) {
-      const Node &left = nodes_[node.left], &right = nodes_[node.right];
-      node.mass = left.mass + right.mass;
-      node.excited += left.excited + right.excited;
-      node.lived += (left.excited + right.excited) * (death(index) - node.birth);
-      node.aged = left.aged + right.aged;
-    }
-    node.aged += node.lived;
+    const Node &left = nodes_[node.left], &right = nodes_[node.right];
+    node.mass = left.mass + right.mass;
+    node.excited += left.excited + right.excited;
+    node.aged += (left.excited + right.excited) * (death(index) - node.birth);
+    node.aged += left.aged + right.aged;
   }
 }
 

@@ -21,9 +21,10 @@ std::vector<bool> find_splits(const MergeTree& tree, const StandsOut& stands_out
   return splits;
 }
 
-// Descends from the root through every split that `divides` accepts.
-Nodes descend(const MergeTree& tree, const std::vector<bool>& splits,
-              const std::function<bool(std::int32_t)>& divides) {
+}  // namespace
+
+Nodes select_every_split(const MergeTree& tree, const StandsOut& stands_out) {
+  const std::vector<bool> splits = find_splits(tree, stands_out);
   // The highest split at or below each node. Where a merge is no split, one side at most has any.
   Nodes next_split(tree.root() + 1, kNone);
   for (std::int32_t node = tree.basin_count(); node <= tree.root(); ++node) {
@@ -34,78 +35,10 @@ Nodes descend(const MergeTree& tree, const std::vector<bool>& splits,
   while (!pending.empty()) {
     const std::int32_t node = pending.back(), split = next_split[node];
     pending.pop_back();
-    if (split != kNone && (split == next_split[tree.root()] || divides(node))) {
-      pending.insert(pending.end(), {tree[split].right, tree[split].left});
+    if (split == kNone) {
+      chosen.push_back(node);
     } else {
-      chosen.push_back(node);
-    }
-  }
-  return chosen;
-}
-
-}  // namespace
-
-Nodes select_every_split(const MergeTree& tree, const StandsOut& stands_out) {
-  return descend(tree, find_splits(tree, stands_out), [](std::int32_t) { return true; });
-}
-
-Nodes select_longest_lived(const MergeTree& tree, const StandsOut& stands_out,
-                           double child_favour) {
-  const std::vector<bool> splits = find_splits(tree, stands_out);
-  // Lifetime since the last split, and the best that the clusters below that split can total.
-  std::vector<double> own(tree.root() + 1), below(tree.root() + 1);
-  const auto best = [&](std::int32_t node) { return std::max(own[node], below[node]); };
-  const auto divides = [&](std::int32_t node) { return child_favour * below[node] > own[node]; };
-  for (std::int32_t node = 0; node <= tree.root(); ++node) {
-    own[node] = tree[node].lived;
-    if (node < tree.basin_count()) continue;
-    const std::int32_t left = tree[node].left, right = tree[node].right;
-    below[node] = splits[node] ? best(left) + best(right) : below[left] + below[right];
-    if (!splits[node]) own[node] += own[left] + own[right];
-  }
-  return descend(tree, splits, divides);
-}
-
-Nodes select_count(const MergeTree& tree, std::int32_t count,
-                   const std::function<double(std::int32_t)>& worth) {
-  // best[node][k] is the greatest worth of k disjoint nodes at or below `node`.
-  std::vector<std::vector<double>> best(tree.root() + 1, {0.0});
-  std::vector<bool> itself(tree.root() + 1);
-  const auto share = [&](std::int32_t node, std::int32_t k) {
-    const auto &left = best[tree[node].left], &right = best[tree[node].right];
-    std::pair<double, std::int32_t> most{-1, 0};
-    const auto fewest = std::max(0, k + 1 - static_cast<std::int32_t>(right.size()));
-    for (auto i = fewest; i <= k && i < static_cast<std::int32_t>(left.size()); ++i) {
-      most = std::max(most, {left[i] + right[k - i], i});
-    }
-    return most;
-  };
-  for (std::int32_t node = 0; node <= tree.root(); ++node) {
-    if (node >= tree.basin_count()) {
-      const auto room = best[tree[node].left].size() + best[tree[node].right].size() - 2;
-      for (std::int32_t k = 1; k <= std::min(count, static_cast<std::int32_t>(room)); ++k) {
-        best[node].push_back(share(node, k).first);
-      }
-    }
-    const double alone = worth(node);
-    if (alone <= 0) continue;
-    if (best[node].size() == 1) best[node].push_back(0);
-    itself[node] = alone >= best[node][1];
-    if (itself[node]) best[node][1] = alone;
-  }
-  if (static_cast<std::int32_t>(best[tree.root()].size()) <= count) return {};
-
-  Nodes chosen;
-  std::vector<std::pair<std::int32_t, std::int32_t>> pending{{tree.root(), count}};
-  while (!pending.empty()) {
-    const auto [node, k] = pending.back();
-    pending.pop_back();
-    if (k == 1 && itself[node]) {
-      chosen.push_back(node);
-    } else if (k > 0) {
-      const std::int32_t on_left = share(node, k).second;
-      pending.push_back({tree[node].right, k - on_left});
-      pending.push_back({tree[node].left, on_left});
+      pending.insert(pending.end(), {tree[split].right, tree[split].left});
     }
   }
   return chosen;

@@ -41,8 +41,7 @@ class MergeTree {
     float birth = 0;
     double mass = 0;     // Of all its basins' sites.
     double excited = 0;  // Of the sites that ignite before it merges.
-    double lived = 0;    // The sum of weight times time spent in this very node.
-    double aged = 0;     // The same, with the time spent in its descendants.
+    double aged = 0;     // The sum over those of weight times the time from ignition to the merge.
   };
 
   MergeTree() = default;
@@ -51,7 +50,7 @@ class MergeTree {
   // Regions that never touch are joined at `end_time`, which no other time may exceed.
   MergeTree(std::vector<Peak> peaks, std::vector<Join> candidates, float end_time);
 
-  // Fills in the masses and lifetimes from all sites, or `only` some. Those of no basin are
+  // Fills in the masses and ages from all sites, or `only` some. Those of no basin are
   // skipped.
   void weigh(Span<const std::int32_t> basins, Span<const float> times, Span<const float> weights,
              Span<const std::int32_t> only = {});
@@ -67,7 +66,6 @@ class MergeTree {
   const std::vector<Join>& joins() const { return joins_; }
   const Join& join_of(std::int32_t node) const { return joins_[node - basin_count()]; }
   const Peak& peak_of(std::int32_t node) const { return peaks_[nodes_[node].peak]; }
-  float end_time() const { return end_time_; }
   std::int32_t sibling(std::int32_t node) const {
     const Node& parent = nodes_[nodes_[node].parent];
     return parent.left == node ? parent.right : parent.left;

@@ -15,17 +15,8 @@ using Nodes = std::vector<std::int32_t>;
 // split when both sides hold such a node; any other merge is just a region growing.
 using StandsOut = std::function<bool(std::int32_t node)>;
 
-// The clusters below every split.
+// The clusters below every split; the whole tree if there is none.
 Nodes select_every_split(const MergeTree& tree, const StandsOut& stands_out);
-
-// The clusters with the greatest total lifetime, where that of children counts `child_favour`
-// times. The whole tree is chosen only if nothing splits.
-Nodes select_longest_lived(const MergeTree& tree, const StandsOut& stands_out, double child_favour);
-
-// The `count` disjoint nodes of greatest total worth, or none if there are not so many of
-// positive worth.
-Nodes select_count(const MergeTree& tree, std::int32_t count,
-                   const std::function<double(std::int32_t node)>& worth);
 
 // The nodes' peaks, from which grow_from_seeds labels every basin.
 std::vector<std::int32_t> seeds_of(const MergeTree& tree, const Nodes& nodes);
