@@ -6,7 +6,6 @@ from sklearn.metrics.pairwise import haversine_distances
 from sklearn.neighbors import kneighbors_graph
 
 from dynaclust import _core
-from dynaclust.metrics import pairwise_distances
 from dynaclust.neighbours import find_neighbours, search
 from dynaclust.runtime import Job
 
@@ -46,7 +45,6 @@ def test_neighbours_match_scipy(shape, metric, parameters):
     found = find_neighbours(X, 6, Job(), metric=metric, metric_params=parameters)
     expected = cdist(X[:20], X, metric, **extra)
     np.testing.assert_allclose(listed(found)[:20], smallest(expected, 6))
-    np.testing.assert_allclose(pairwise_distances(X, metric, parameters)[:20], expected, atol=1e-9)
     nearest = found.index.query(new, 2, Job()).indices[:, 0]
     assert (nearest == found.sites.of_row[cdist(new, X, metric, **extra).argmin(axis=1)]).all()
 
@@ -55,7 +53,8 @@ def test_a_given_covariance_or_its_inverse_is_used():
     X, V = cloud(30, 3), np.cov(cloud(9, 3, seed=2).T)
     expected = cdist(X, X, "mahalanobis", VI=np.linalg.inv(V))
     for parameters in ({"V": V}, {"VI": np.linalg.inv(V)}):
-        np.testing.assert_allclose(pairwise_distances(X, "mahalanobis", parameters), expected)
+        found = find_neighbours(X, 29, Job(), metric="mahalanobis", metric_params=parameters)
+        np.testing.assert_allclose(listed(found), smallest(expected, 29))
 
 
 def test_haversine_matches_scikit_learn_and_has_one_pole():

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from dynaclust.field.kernels import RectangularHat as RectangularHat
     from dynaclust.field.neural_field import NeuralField as NeuralField
     from dynaclust.field.state import FieldState as FieldState
+    from dynaclust.geometry import classical_scaling as classical_scaling
+    from dynaclust.geometry import separation as separation
     from dynaclust.hierarchy import Hierarchy as Hierarchy
     from dynaclust.io.distances import read_distances as read_distances
     from dynaclust.io.images import read_image as read_image
@@ -26,8 +28,6 @@ if TYPE_CHECKING:
     from dynaclust.runtime import build_info as build_info
     from dynaclust.saving.estimators import load as load
     from dynaclust.saving.estimators import save as save
-    from dynaclust.scaling import classical_scaling as classical_scaling
-    from dynaclust.scaling import separation as separation
     from dynaclust.spiking.image import segment_image as segment_image
 
 # Names load on first use: scikit-learn alone takes longer to import than most fits take to run.
@@ -45,8 +45,8 @@ _HOMES = {
     "second_order": "consensus.clusters",
     "correlation_matrix": "consensus.solutions",
     "distinct_solutions": "consensus.solutions",
-    "classical_scaling": "scaling",
-    "separation": "scaling",
+    "classical_scaling": "geometry",
+    "separation": "geometry",
     "read_distances": "io.distances",
     "read_image": "io.images",
     "read_table": "io.table",

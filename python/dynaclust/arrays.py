@@ -1,4 +1,4 @@
-"""Array types, and the numbering that every clusterer's labels follow."""
+"""Array types, sparse and dense tables, and the numbering of groups."""
 
 from typing import Any
 
@@ -10,6 +10,23 @@ Integers = NDArray[np.integer[Any]]
 Flags = NDArray[np.bool_]
 
 NOISE = -1
+
+
+def is_sparse(table: Any) -> bool:
+    return hasattr(table, "tocsr")
+
+
+def dense(table: Any) -> Floats:
+    return np.asarray(table.toarray() if is_sparse(table) else table)
+
+
+def numbered(groups: Integers) -> Integers:
+    """The same groups as 0, 1, ..., in the order of their old numbers."""
+    return np.unique(groups, return_inverse=True)[1]
+
+
+def totals(groups: Integers, masses: Floats | None, count: int = 0) -> Floats:
+    return np.bincount(groups, masses, count).astype(np.float64, copy=False)
 
 
 def number_by_size(groups: Integers, weights: Floats | None = None) -> Integers:

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from dynaclust.arrays import Flags, Floats
-from dynaclust.metrics import Table, as_table, is_sparse
+from dynaclust.arrays import Flags, Floats, is_sparse
+from dynaclust.metrics import Table, as_table
 
 # Two halves that differ by less than this share of their size were rounded, not mistaken.
 _ROUNDING = 0.01

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from dynaclust.arrays import Flags, Floats
+from dynaclust.arrays import Flags, Floats, dense, is_sparse
 
 Table = Any  # A two-dimensional NumPy array, or a SciPy sparse array in compressed rows.
 
@@ -30,10 +30,6 @@ METRICS = (
     "haversine",
     "precomputed",
 )
-
-
-def is_sparse(table: Any) -> bool:
-    return hasattr(table, "tocsr")
 
 
 def as_table(data: Any) -> Table:
@@ -113,8 +109,7 @@ class Metric:
             return _unit_rows(table)
         if not self.projects:
             return table
-        dense = table.toarray() if is_sparse(table) else table
-        return _on_sphere(dense) if self.name == "haversine" else dense
+        return _on_sphere(dense(table)) if self.name == "haversine" else dense(table)
 
     def fitted(self, points: Table, weights: Floats) -> "Metric":
         """The metric with whatever it learns from projected rows."""
@@ -223,24 +218,4 @@ def minkowski_distances(first: Table, second: Table, power: float) -> Floats:
         distances = euclidean_distances(first, second)
     else:
         distances = DistanceMetric.get_metric("minkowski", p=power).pairwise(first, second)
-    return distances
-
-
-def pairwise_distances(
-    data: Any, metric: str = "euclidean", parameters: Mapping[str, Any] | None = None
-) -> Floats:
-    """The square matrix of distances. Rows that have no place get NaN; absent pairs, infinity."""
-    chosen = Metric.named(metric, parameters)
-    if chosen.name == "precomputed":
-        from dynaclust.distance_matrix import dense_distances
-
-        return dense_distances(data)
-    table = as_table(data)
-    rows = np.flatnonzero(chosen.usable(table))
-    distances = np.full((table.shape[0],) * 2, np.nan)
-    if len(rows):
-        points = chosen.project(table[rows])
-        points = chosen.fitted(points, np.ones(len(rows))).whiten(points)
-        mapped = minkowski_distances(points, points, chosen.power)
-        distances[np.ix_(rows, rows)] = chosen.from_mapped(mapped)
     return distances

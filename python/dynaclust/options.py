@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any, Literal
 
-import numpy as np
+from dynaclust.checks import ABOVE_ZERO, check_choice, check_number
 
 
 @dataclass(frozen=True)
@@ -23,17 +23,10 @@ class FieldOptions:
     random_state: Any = 0
 
     def __post_init__(self) -> None:
-        for name, kind, default, wanted in [
-            ("n_clusters", Integral, None, "None or a positive integer"),
-            ("bandwidth", Real, "auto", "'auto' or a positive number"),
-            ("min_cluster_size", Integral, "auto", "'auto' or a positive integer"),
-        ]:
-            value = getattr(self, name)
-            if not (0 < float(value) < np.inf if isinstance(value, kind) else value == default):
-                raise ValueError(f"{name} must be {wanted}, not {value!r}")
-        if not isinstance(self.noise, bool | np.bool_):
-            raise ValueError(f"noise must be True or False, not {self.noise!r}")
-        if self.lifetime not in ("T", "clustering"):
-            raise ValueError(f"lifetime must be 'T' or 'clustering', not {self.lifetime!r}")
+        check_number("n_clusters", self.n_clusters, Integral, 1, None)
+        check_number("bandwidth", self.bandwidth, Real, ABOVE_ZERO, "auto")
+        check_number("min_cluster_size", self.min_cluster_size, Integral, 1, "auto")
+        check_choice("noise", self.noise, True, False)
+        check_choice("lifetime", self.lifetime, "T", "clustering")
         if self.field is None and (self.times is not None or self.lifetime != "T"):
             raise ValueError("times and lifetime steer the paper's six steps, so they need a field")

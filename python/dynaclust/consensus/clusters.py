@@ -6,22 +6,15 @@ from typing import Any
 import numpy as np
 
 from dynaclust import _core
-from dynaclust.arrays import NOISE, Flags, Floats, Integers, number_by_size
+from dynaclust.arrays import NOISE, Flags, Floats, Integers, number_by_size, numbered, totals
+from dynaclust.checks import check_number
 from dynaclust.consensus.solutions import Profiles, checked_solutions, correlation_of
 from dynaclust.distance_matrix import row_blocks
 from dynaclust.runtime import Job, running
+from dynaclust.sampling import priority_sample, seed_from
 from dynaclust.spiking import heuristics
-from dynaclust.spiking.options import check_number
 from dynaclust.spiking.runs import run_trials
-from dynaclust.spiking.sampling import priority_sample, seed_from
-from dynaclust.spiking.ward import (
-    exactly,
-    mean_distances,
-    numbered,
-    require_count,
-    shares_of_groups,
-    totals,
-)
+from dynaclust.spiking.ward import exactly, mean_distances, require_count, shares_of_groups
 
 
 def second_order(

@@ -7,13 +7,12 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from dynaclust.arrays import NOISE, Floats, Integers
+from dynaclust.arrays import NOISE, Floats, Integers, numbered, totals
 from dynaclust.distance_matrix import row_blocks
 from dynaclust.neighbours.sites import rank_rows, representatives
 from dynaclust.runtime import Job
+from dynaclust.sampling import priority_sample
 from dynaclust.spiking import heuristics
-from dynaclust.spiking.sampling import priority_sample
-from dynaclust.spiking.ward import numbered, totals
 
 
 def checked_solutions(solutions: Any) -> Integers:

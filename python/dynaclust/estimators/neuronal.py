@@ -5,10 +5,10 @@ from typing import Any
 from dynaclust.arrays import Floats
 from dynaclust.estimators.base import Clusterer, checked_weights, warn_of_rows_not_finite
 from dynaclust.runtime import running
+from dynaclust.sampling import seed_from
 from dynaclust.spiking import heuristics
 from dynaclust.spiking.model import LabelledNeurons
 from dynaclust.spiking.options import NeuronOptions
-from dynaclust.spiking.sampling import seed_from
 
 
 class NeuronalClusterer(Clusterer):

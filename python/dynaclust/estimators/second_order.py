@@ -4,6 +4,7 @@ from numbers import Integral, Real
 from typing import Any, Literal, Self
 
 from dynaclust.arrays import Floats, Integers
+from dynaclust.checks import check_number
 from dynaclust.consensus.model import SecondOrderModel, fit_second_order
 from dynaclust.consensus.solutions import distinct_solutions
 from dynaclust.estimators.neuronal import NeuronalClusterer
@@ -11,7 +12,7 @@ from dynaclust.runtime import Job, running
 from dynaclust.spiking import heuristics
 from dynaclust.spiking.ensembles import run_networks
 from dynaclust.spiking.neurons import Population
-from dynaclust.spiking.options import Auto, NetworkOptions, check_number
+from dynaclust.spiking.options import Auto, NetworkOptions
 from dynaclust.spiking.runs import Plan
 
 

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from dynaclust._core import field as core
 from dynaclust.arrays import Floats
-from dynaclust.field.checks import require_above
+from dynaclust.checks import check_above
 
 UNIT_BALL = {1: 2, 2: pi, 3: 4 * pi / 3}
 
@@ -80,8 +80,8 @@ class GaussianMinusConstant(Kernel):
     H: float
 
     def __post_init__(self) -> None:
-        require_above(0, sigma=self.sigma)
-        require_above(0, True, H=self.H)
+        check_above(0, sigma=self.sigma)
+        check_above(0, True, H=self.H)
 
     def terms(self) -> list[Bell | Plateau]:
         return [Bell(1, self.sigma), *([Plateau(-self.H, np.inf)] if self.H else [])]
@@ -97,9 +97,9 @@ class DifferenceOfGaussians(Kernel):
     gamma: float
 
     def __post_init__(self) -> None:
-        require_above(0, A=self.A, sigma=self.sigma)
-        require_above(0, True, B=self.B)
-        require_above(1, gamma=self.gamma)
+        check_above(0, A=self.A, sigma=self.sigma)
+        check_above(0, True, B=self.B)
+        check_above(1, gamma=self.gamma)
 
     def terms(self) -> list[Bell | Plateau]:
         return [Bell(self.A, self.sigma), Bell(-self.B, self.gamma * self.sigma)]
@@ -114,8 +114,8 @@ class RectangularHat(Kernel):
     R: float
 
     def __post_init__(self) -> None:
-        require_above(0, a=self.a, r=self.r)
-        require_above(self.r, R=self.R)
+        check_above(0, a=self.a, r=self.r)
+        check_above(self.r, R=self.R)
 
     def terms(self) -> list[Bell | Plateau]:
         return [Plateau(2 * self.a, self.r), Plateau(-self.a, self.R)]

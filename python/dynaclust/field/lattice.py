@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from dynaclust.arrays import Floats, Integers
-from dynaclust.field.checks import require_above
+from dynaclust.checks import check_above
 
 # The integrator holds about 30 bytes for each cell.
 MOST_CELLS = 2**26
@@ -20,7 +20,7 @@ class Lattice:
     shape: tuple[int, ...]
 
     def __post_init__(self) -> None:
-        require_above(0, cell=self.cell)
+        check_above(0, cell=self.cell)
         if np.shape(self.origin) != (len(self.shape),):
             raise ValueError("a lattice's origin needs one coordinate for each axis")
 

@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
 from math import prod
+from numbers import Real
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
@@ -11,8 +12,8 @@ from numpy.typing import ArrayLike
 
 from dynaclust._core import field as core
 from dynaclust.arrays import Floats
+from dynaclust.checks import check_above, check_number, given
 from dynaclust.field import heuristics
-from dynaclust.field.checks import given, require_above, require_finite
 from dynaclust.field.evolution import Evolution
 from dynaclust.field.kernels import Bell, Kernel
 from dynaclust.field.lattice import Lattice
@@ -76,14 +77,10 @@ class NeuralField:
                 "kernel must be a DifferenceOfGaussians, GaussianMinusConstant or RectangularHat, "
                 f"not {self.kernel!r}"
             )
-        require_finite(h=self.h)
-        require_above(0, tau=self.tau, input_sigma=self.input_sigma)
-        require_above(
-            0, **given(cell=self.cell, time_step=self.time_step, steepness=self.steepness)
-        )
-        require_above(
-            0, True, amplitude=self.amplitude, **given(gain=self.gain, margin=self.margin)
-        )
+        check_number("h", self.h, Real)
+        check_above(0, tau=self.tau, input_sigma=self.input_sigma)
+        check_above(0, **given(cell=self.cell, time_step=self.time_step, steepness=self.steepness))
+        check_above(0, True, amplitude=self.amplitude, **given(gain=self.gain, margin=self.margin))
         start = self.initial_state
         if not (
             callable(start) or (start == "input" if isinstance(start, str) else np.isscalar(start))
@@ -143,7 +140,7 @@ class NeuralField:
         A few cells that flicker on a region's edge do not count as movement. If no such state
         comes by `max_time`, by default 100 tau, this warns and returns the last one.
         """
-        require_above(0, tolerance=tolerance, **given(max_time=max_time))
+        check_above(0, tolerance=tolerance, **given(max_time=max_time))
         (end,) = self.checked_times(max_time or heuristics.SETTLING_TAUS * self.tau)
         with running(n_jobs, verbose) as job:
             state, settled = self.start(X, sample_weight, job).settle(tolerance, end)

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.ndimage import distance_transform_edt
 from scipy.sparse import issparse
 
-from dynaclust.arrays import NOISE, Floats, Integers
+from dynaclust.arrays import NOISE, Floats, Integers, totals
 from dynaclust.field import heuristics
 from dynaclust.field.clusterings import Clusterings, watch
 from dynaclust.field.lattice import Lattice
@@ -16,6 +16,7 @@ from dynaclust.field.state import FieldState, as_points, clusters_of
 from dynaclust.field.stepped_hierarchy import SteppedHierarchy, heavy_regions, nested_tree
 from dynaclust.hierarchy import Basins, Placement
 from dynaclust.model import FieldModel
+from dynaclust.moments import moments
 from dynaclust.options import FieldOptions
 from dynaclust.runtime import Job
 
@@ -57,7 +58,7 @@ def fit_six_steps(
 
     job.stage("choosing a clustering")
     basin_of_row = basin_of_cell[cell_of_row]
-    mass = _totals(basin_of_row, data_weights)
+    mass = totals(basin_of_row, data_weights)
     least_mass = 0.0 if options.min_cluster_size == "auto" else float(options.min_cluster_size)
     regions = np.array([heavy_regions(row, mass, least_mass) for row in clusterings.excited])
     chosen = _longest_lived(clusterings, regions, options)
@@ -169,20 +170,14 @@ def _describe(
     count, excited = len(births), (medium.levels > 0) & (medium.basins != NOISE)
     peak = np.zeros(count, dtype=np.float32)
     np.maximum.at(peak, medium.basins[excited], medium.levels[excited])
-    mass = _totals(basin_of_row, weights)
-    centre = np.column_stack([_totals(basin_of_row, weights * x) / mass for x in data.T])
-    squares = np.square(data - centre[basin_of_row]).sum(axis=1)
+    mass, centre, scatter = moments(data, basin_of_row, weights, count)
     return Basins(
         birth=births.astype(np.float32),
         peak=peak,
         significance=np.full(count, np.nan),
         mass=mass,
         centre=centre,
-        scatter=_totals(basin_of_row, weights * squares),
+        scatter=scatter,
         volume=np.bincount(medium.basins[excited], minlength=count)
         * float(medium.lattice.cell ** data.shape[1]),
     )
-
-
-def _totals(groups: Integers, values: Floats) -> Floats:
-    return np.asarray(np.bincount(groups, values), dtype=float)

@@ -6,10 +6,10 @@ clusters that never touch, and inside one that has no neck.
 
 import numpy as np
 
-from dynaclust.arrays import Floats
+from dynaclust.arrays import Floats, is_sparse
 from dynaclust.distance_matrix import row_blocks, symmetric_rows
 from dynaclust.graph.heuristics import CHART_COLUMNS, LANDMARKS, SAMPLE_ROWS
-from dynaclust.metrics import Table, is_sparse
+from dynaclust.metrics import Table
 from dynaclust.neighbours import Neighbourhood
 from dynaclust.neighbours.points import PointIndex
 from dynaclust.neighbours.precomputed import rows_of_sites

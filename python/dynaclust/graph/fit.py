@@ -1,23 +1,22 @@
 """From rows or distances to a fitted field on their neighbour graph."""
 
-from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from dynaclust import _core
-from dynaclust.arrays import NOISE, Floats, Integers
+from dynaclust.arrays import NOISE, Floats, Integers, is_sparse
 from dynaclust.distance_matrix import checked_distances, row_blocks
 from dynaclust.graph.chart import FAR, chart_of
 from dynaclust.graph.heuristics import MANY_SITES, neighbour_count, rung_count
 from dynaclust.graph.medium import GraphMedium
-from dynaclust.graph.moments import moments, unwrapped
 from dynaclust.hierarchy import Basins, Hierarchy, Placement, labeller
-from dynaclust.metrics import is_sparse
 from dynaclust.model import FieldModel
+from dynaclust.moments import moments, unwrapped
 from dynaclust.neighbours import Neighbourhood, find_neighbours
 from dynaclust.options import FieldOptions
 from dynaclust.runtime import Job
+from dynaclust.sampling import seed_from
 
 if TYPE_CHECKING:
     from dynaclust._core.graph import Field
@@ -34,7 +33,7 @@ def fit_graph(
         metric=options.metric,
         metric_params=options.metric_params,
         weights=weights,
-        seed=_seed(options.random_state),
+        seed=seed_from(options.random_state),
     )
     if len(found.sites.weights) == 0:
         raise ValueError("no row can be clustered: each is NaN, infinite, weightless or all zero")
@@ -49,12 +48,6 @@ def fit_graph(
     if count := options.n_clusters or field["clusters"]:
         return FieldModel(medium, hierarchy, hierarchy.partition(count))
     return FieldModel(medium, hierarchy, np.full(len(field["births"]), NOISE, dtype=np.int32))
-
-
-def _seed(random_state: Any) -> int:
-    if isinstance(random_state, Integral):
-        return int(random_state)
-    return int(np.random.default_rng(random_state).integers(2**31))
 
 
 def _usual_distance(found: Neighbourhood) -> float:

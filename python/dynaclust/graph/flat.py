@@ -9,15 +9,15 @@ from typing import Any
 
 import numpy as np
 
-from dynaclust.arrays import Flags, Floats, Integers
+from dynaclust.arrays import Flags, Floats, Integers, dense, is_sparse
 from dynaclust.distance_matrix import row_blocks
 from dynaclust.graph import heuristics
-from dynaclust.graph.moments import moments, unwrapped
 from dynaclust.grid.fit import fit_grid
-from dynaclust.grid.medium import MOST_COLUMNS, GridMedium, dense
+from dynaclust.grid.medium import MOST_COLUMNS, GridMedium
 from dynaclust.hierarchy import Placement
-from dynaclust.metrics import Metric, as_table, is_sparse
+from dynaclust.metrics import Metric, as_table
 from dynaclust.model import FieldModel
+from dynaclust.moments import moments, unwrapped
 from dynaclust.neighbours.points import is_cheap_dense, mapped_sites
 from dynaclust.neighbours.search import power_of_two_unit
 from dynaclust.options import FieldOptions

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from dynaclust._core import grid as core
-from dynaclust.arrays import Floats
-from dynaclust.grid.medium import GridMedium, dense
+from dynaclust.arrays import Floats, dense
+from dynaclust.grid.medium import GridMedium
 from dynaclust.hierarchy import Basins, Hierarchy, Placement, Rows
 from dynaclust.model import FieldModel
 from dynaclust.options import FieldOptions

@@ -4,10 +4,8 @@ from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any
 
-import numpy as np
-
 from dynaclust._core import grid as core
-from dynaclust.arrays import Floats, Integers
+from dynaclust.arrays import Floats, Integers, dense
 from dynaclust.hierarchy import Placement
 from dynaclust.runtime import Job
 
@@ -48,7 +46,3 @@ class GridMedium:
         basins, pulls = self._atlas.surroundings(dense(points), job.runner)
         shape = (points.shape[0], 2 ** points.shape[1])
         return basins.reshape(shape), pulls.reshape(shape)
-
-
-def dense(points: Any) -> Floats:
-    return np.asarray(points.toarray() if hasattr(points, "toarray") else points)

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from dynaclust.arrays import Floats, Integers
+from dynaclust.arrays import Floats, Integers, is_sparse
 from dynaclust.distance_matrix import row_blocks
-from dynaclust.metrics import Metric, Table, as_table, is_sparse
+from dynaclust.metrics import Metric, Table, as_table
 from dynaclust.neighbours.lists import Neighbours
 from dynaclust.neighbours.search import Search, choose_search
 from dynaclust.neighbours.sites import Sites, rank_rows, representatives

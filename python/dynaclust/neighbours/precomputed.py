@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from dynaclust.arrays import Flags, Floats, Integers
+from dynaclust.arrays import Flags, Floats, Integers, is_sparse
 from dynaclust.distance_matrix import (
     checked_distances,
     checked_new_distances,
     row_blocks,
     symmetric_rows,
 )
-from dynaclust.metrics import Metric, Table, is_sparse
+from dynaclust.metrics import Metric, Table
 from dynaclust.neighbours.lists import Neighbours, run_tasks
 from dynaclust.neighbours.sites import Sites, rank_rows, representatives
 from dynaclust.runtime import Job

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from dynaclust.arrays import Floats, Integers
-from dynaclust.metrics import Table, is_sparse, minkowski_distances
+from dynaclust.arrays import Floats, Integers, is_sparse
+from dynaclust.metrics import Table, minkowski_distances
 from dynaclust.neighbours.lists import Neighbours, chunks, run_tasks
 from dynaclust.runtime import Job
 

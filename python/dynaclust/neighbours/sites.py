@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dynaclust import _core
-from dynaclust.arrays import Flags, Floats, Integers
-from dynaclust.metrics import Table, is_sparse
+from dynaclust.arrays import Flags, Floats, Integers, is_sparse
+from dynaclust.metrics import Table
 from dynaclust.runtime import Job
 
 

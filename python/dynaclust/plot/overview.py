@@ -38,7 +38,7 @@ def save_overview(
 
 
 def save_map(path: Path, distances: Floats, labels: Integers, state: Any) -> None:
-    from dynaclust.scaling import classical_scaling
+    from dynaclust.geometry import classical_scaling
 
     items = thinned(len(distances), _MAPPED_ITEMS)
     known = distances[np.ix_(items, items)]

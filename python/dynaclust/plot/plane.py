@@ -6,9 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from dynaclust.arrays import Floats, Integers
+from dynaclust.arrays import Floats, Integers, dense, is_sparse
 from dynaclust.distance_matrix import row_blocks
-from dynaclust.metrics import is_sparse
 from dynaclust.plot.style import thinned
 
 _SAMPLE = 50_000
@@ -35,7 +34,7 @@ class Plane:
             raise ValueError(f"expected rows and columns to plot, not the shape {points.shape}")
         if points.shape[1] > 2:
             return _principal_plane(points)
-        columns = (points.toarray() if is_sparse(points) else points).T
+        columns = dense(points).T
         return cls(columns[0], columns[1] if len(columns) > 1 else None, names or ["x", "y"])
 
 

@@ -4,18 +4,18 @@ from dataclasses import replace
 
 import numpy as np
 
-from dynaclust.arrays import Integers
+from dynaclust.arrays import Integers, numbered
 from dynaclust.consensus.clusters import cluster_profiles
 from dynaclust.consensus.solutions import Profiles, checked_solutions
 from dynaclust.runtime import Job
+from dynaclust.sampling import priority_sample
 from dynaclust.spiking import heuristics
 from dynaclust.spiking.dense import DenseNetwork
 from dynaclust.spiking.neurons import Population
 from dynaclust.spiking.options import NetworkOptions
 from dynaclust.spiking.runs import Plan, Run
-from dynaclust.spiking.sampling import priority_sample
 from dynaclust.spiking.sparse import SparseNetwork
-from dynaclust.spiking.ward import exactly, numbered
+from dynaclust.spiking.ward import exactly
 
 
 def run_networks(

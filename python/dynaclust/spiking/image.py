@@ -7,11 +7,12 @@ import numpy as np
 
 from dynaclust import _core
 from dynaclust.arrays import Floats, Integers, number_by_size
+from dynaclust.checks import ABOVE_ZERO, check_number
 from dynaclust.runtime import Job, running
+from dynaclust.sampling import seed_from
 from dynaclust.spiking import heuristics
-from dynaclust.spiking.options import ABOVE_ZERO, Auto, check_number, chosen
+from dynaclust.spiking.options import Auto, chosen
 from dynaclust.spiking.runs import run_trials
-from dynaclust.spiking.sampling import seed_from
 
 # Each pixel with the one to its right, and with the one below it.
 _SIDES: tuple[tuple[Any, Any], ...] = ((np.s_[:, :-1], np.s_[:, 1:]), (np.s_[:-1], np.s_[1:]))

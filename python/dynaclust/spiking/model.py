@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from dynaclust.arrays import Floats, Integers, number_by_size
+from dynaclust.arrays import Floats, Integers, number_by_size, numbered, totals
 from dynaclust.runtime import Job
 from dynaclust.spiking.ensembles import agreed_groups, run_networks
 from dynaclust.spiking.neurons import Neurons, Population, look_up, populate
 from dynaclust.spiking.options import NetworkOptions, NeuronOptions
 from dynaclust.spiking.runs import Plan, Spikes
-from dynaclust.spiking.ward import numbered, require_count, totals
+from dynaclust.spiking.ward import require_count
 
 
 @dataclass(frozen=True)

@@ -6,17 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from dynaclust.arrays import NOISE, Flags, Floats, Integers
+from dynaclust.arrays import NOISE, Flags, Floats, Integers, is_sparse
 from dynaclust.distance_matrix import checked_distances, row_blocks, symmetric_rows
-from dynaclust.metrics import Metric, as_table, is_sparse, minkowski_distances
+from dynaclust.metrics import Metric, as_table, minkowski_distances
 from dynaclust.neighbours import Index, Neighbourhood, Neighbours, Sites, find_neighbours
 from dynaclust.neighbours.lists import run_tasks
 from dynaclust.neighbours.points import PointIndex
 from dynaclust.neighbours.sites import rank_rows, representatives
 from dynaclust.runtime import Job
+from dynaclust.sampling import priority_sample
 from dynaclust.spiking import heuristics
 from dynaclust.spiking.options import NeuronOptions
-from dynaclust.spiking.sampling import priority_sample
 
 
 @dataclass(frozen=True)

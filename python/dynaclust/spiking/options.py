@@ -6,29 +6,10 @@ from typing import Any, Literal
 
 import numpy as np
 
+from dynaclust.checks import ABOVE_ZERO, check_choice, check_number
 from dynaclust.spiking import heuristics
 
 Auto = Literal["auto"]
-
-
-def check_number(name: str, value: Any, kind: type, least: float, *others: Any) -> None:
-    """The value must be a finite number of that kind, from `least` up, or one of `others`."""
-    if isinstance(value, kind) and least <= value < np.inf:  # type: ignore[operator]
-        return
-    if isinstance(value, str | None) and value in others:
-        return
-    wanted = "an integer" if kind is Integral else "a finite number"
-    if least > -np.finfo(float).max:
-        wanted += " above 0" if 0 < least < 1 else f" of at least {least:g}"
-    raise ValueError(f"{name} must be {' or '.join([*map(repr, others), wanted])}, not {value!r}")
-
-
-def check_choice(name: str, value: Any, *choices: Any) -> None:
-    if not isinstance(value, str | bool | np.bool_) or value not in choices:
-        raise ValueError(f"{name} must be {' or '.join(map(repr, choices))}, not {value!r}")
-
-
-ABOVE_ZERO = float(np.finfo(float).tiny)
 
 
 @dataclass(frozen=True)
@@ -52,7 +33,7 @@ class NetworkOptions:
         check_choice("neuron", self.neuron, "integrate-and-fire", "continuous")
         for name in ("normalise", "one_spike"):
             check_choice(name, getattr(self, name), True, False)
-        check_number("a", self.a, Real, -np.finfo(float).max, "auto")
+        check_number("a", self.a, Real, -np.inf, "auto")
         check_number("b", self.b, Real, ABOVE_ZERO, "auto")
         for name in ("gamma", "gain", "balance"):
             check_number(name, getattr(self, name), Real, 0, "auto")

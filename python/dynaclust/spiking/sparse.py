@@ -5,13 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from dynaclust import _core
-from dynaclust.arrays import Floats, Integers
+from dynaclust.arrays import Floats, Integers, numbered, totals
 from dynaclust.runtime import Job
 from dynaclust.spiking import heuristics
 from dynaclust.spiking.neurons import Population
 from dynaclust.spiking.options import NetworkOptions, chosen
 from dynaclust.spiking.runs import Plan, Run, dynamics_of, run_trials
-from dynaclust.spiking.ward import join_to_count, mean_distances, numbered, shares_of_groups, totals
+from dynaclust.spiking.ward import join_to_count, mean_distances, shares_of_groups
 
 
 class SparseNetwork:

@@ -3,17 +3,8 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from dynaclust.arrays import Floats, Integers
+from dynaclust.arrays import Floats, Integers, numbered, totals
 from dynaclust.distance_matrix import row_blocks
-
-
-def numbered(groups: Integers) -> Integers:
-    """The same groups as 0, 1, ..., in the order of their old numbers."""
-    return np.unique(groups, return_inverse=True)[1]
-
-
-def totals(groups: Integers, masses: Floats | None, count: int = 0) -> Floats:
-    return np.bincount(groups, masses, count).astype(np.float64, copy=False)
 
 
 def shares_of_groups(groups: Integers, masses: Floats) -> csr_array:

@@ -11,7 +11,7 @@ from dynaclust.metrics import Metric
 from dynaclust.model import FieldModel
 from dynaclust.options import FieldOptions
 from dynaclust.runtime import Job
-from dynaclust.spiking.sampling import seed_from
+from dynaclust.sampling import seed_from
 from dynaclust.streaming.heuristics import sample_rows
 from dynaclust.streaming.rows import with_streamed_rows
 from dynaclust.streaming.sample import Sample

@@ -8,7 +8,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from dynaclust._core import Runner
-from dynaclust.arrays import Floats
+from dynaclust.arrays import Floats, dense
 from dynaclust.runtime import Job
 
 RowFunction = Callable[[Floats, Job], Any]  # Gives an array with an entry for each row.
@@ -79,7 +79,7 @@ def check_table(shape: tuple[Any, ...], dtype: np.dtype[Any]) -> None:
 
 def as_floats(rows: Any) -> Floats:
     """The type and layout that the same rows get when they are fitted whole."""
-    rows = rows.toarray() if hasattr(rows, "toarray") else rows
+    rows = dense(rows)
     return np.ascontiguousarray(rows, np.float32 if rows.dtype == np.float32 else np.float64)
 
 

@@ -6,9 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from dynaclust.arrays import Floats, Integers
+from dynaclust.arrays import Floats, Integers, is_sparse
 from dynaclust.fit import fit_field, suits_grid
-from dynaclust.metrics import is_sparse
 from dynaclust.model import FieldModel
 from dynaclust.options import FieldOptions
 from dynaclust.runtime import Job

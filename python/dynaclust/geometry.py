@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from dynaclust.arrays import Floats
+from dynaclust.arrays import Floats, numbered
+from dynaclust.checks import check_number
 from dynaclust.consensus.solutions import checked_solutions
 from dynaclust.distance_matrix import dense_distances
-from dynaclust.spiking.options import check_number
-from dynaclust.spiking.ward import mean_distances, numbered
+from dynaclust.spiking.ward import mean_distances
 
 
 def _complete(distances: Any) -> Floats:
