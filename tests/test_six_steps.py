@@ -219,3 +219,12 @@ def test_tiny_and_broken_tables():
 def test_what_cannot_work_is_refused(parameters, columns, message):
     with pytest.raises(ValueError, match=message):
         dc.FieldClustering(**parameters).fit(np.eye(4)[:, :columns])
+
+
+@pytest.mark.parametrize("stray", [1e12, -9999, 1e308])
+def test_a_far_stray_is_noise_and_changes_nothing(stray):
+    X, _ = blobs()
+    clean = dc.FieldClustering(field=FIELD).fit(X)
+    model = dc.FieldClustering(field=FIELD).fit(np.vstack([X, [[stray, 0], [1, stray]]]))
+    assert_array_equal(model.labels_, [*clean.labels_, -1, -1])
+    assert model.model_.medium.lattice.shape == clean.model_.medium.lattice.shape

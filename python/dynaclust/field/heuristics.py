@@ -28,3 +28,9 @@ FINE_CELLS_PER_RANGE = 6
 CELLS = 2**21
 # It never grows past this: the lattice would then pin the fronts.
 LEAST_CELLS_PER_RANGE = 2
+
+# A value is a stray if it lies this many times the width of the rest, or of the kernel, from them.
+STRAY_DISTANCE = 10
+# More distinct values than this at one end of a column, or more of the weight, may be a cluster.
+MOST_STRAY_VALUES = 4
+MOST_STRAY_SHARE = 0.1

@@ -17,6 +17,7 @@ from dynaclust.field import heuristics
 from dynaclust.field.evolution import Evolution
 from dynaclust.field.kernels import Bell, Kernel
 from dynaclust.field.lattice import Lattice
+from dynaclust.field.rows import weighty_rows, without_strays
 from dynaclust.field.state import FieldState, as_points
 from dynaclust.runtime import Job, running
 
@@ -114,10 +115,10 @@ class NeuralField:
         n_jobs: int | None = None,
         verbose: bool = False,
     ) -> list[FieldState]:
-        """The state at each of the increasing times. Rows that are not finite are left out."""
+        """The state at each of the increasing times. Strays and rows with NaN are left out."""
         moments = self.checked_times(times)
         with running(n_jobs, verbose) as job:
-            run = self.start(X, sample_weight, job)
+            run = self.start(*self.shaping_rows(X, sample_weight), job)
             if len(moments) * prod(run.lattice.shape) > MOST_VALUES:
                 raise ValueError(
                     f"{len(moments)} states of shape {run.lattice.shape} would take more than "
@@ -143,7 +144,8 @@ class NeuralField:
         check_above(0, tolerance=tolerance, **given(max_time=max_time))
         (end,) = self.checked_times(max_time or heuristics.SETTLING_TAUS * self.tau)
         with running(n_jobs, verbose) as job:
-            state, settled = self.start(X, sample_weight, job).settle(tolerance, end)
+            run = self.start(*self.shaping_rows(X, sample_weight), job)
+            state, settled = run.settle(tolerance, end)
         if not settled:
             from sklearn.exceptions import ConvergenceWarning
 
@@ -187,8 +189,13 @@ class NeuralField:
             )
         return moments
 
-    def start(self, X: ArrayLike, sample_weight: ArrayLike | None, job: Job) -> Evolution:
+    def shaping_rows(self, X: ArrayLike, sample_weight: ArrayLike | None) -> tuple[Floats, Floats]:
+        """The rows that drive the field, with their weights."""
         points, weights = weighty_rows(as_points(X), sample_weight)
+        reach = max(self.kernel.excitatory_range, self.input_sigma)
+        return without_strays(points, weights, reach)
+
+    def start(self, points: Floats, weights: Floats, job: Job) -> Evolution:
         lattice = self._lattice_around(points)
         # Tiny or huge weights are scaled by a power of two to fit the fixed-point counts.
         unit = 2.0 ** np.ceil(np.log2(np.clip(1, weights.sum() / 2**38, weights.mean())))
@@ -216,14 +223,3 @@ class NeuralField:
         finest = min(self.input_sigma, reach / heuristics.FINE_CELLS_PER_RANGE)
         coarsest = reach / heuristics.LEAST_CELLS_PER_RANGE
         return Lattice.covering(low, high, self.cell or float(np.clip(roomy, finest, coarsest)))
-
-
-def weighty_rows(points: Floats, sample_weight: ArrayLike | None) -> tuple[Floats, Floats]:
-    """The rows that shape the field, with their weights: the finite ones that weigh something."""
-    weights = np.ones(len(points)) if sample_weight is None else np.asarray(sample_weight, float)
-    if weights.shape != (len(points),) or not np.all(np.isfinite(weights) & (weights >= 0)):
-        raise ValueError("sample_weight needs one finite number, at least 0, for each row")
-    kept = np.isfinite(points).all(axis=1) & (weights > 0)
-    if not kept.any():
-        raise ValueError("the field needs at least one finite row of positive weight")
-    return points[kept], weights[kept]

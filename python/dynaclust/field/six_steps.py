@@ -11,7 +11,7 @@ from dynaclust.arrays import NOISE, Floats, Integers, totals
 from dynaclust.field import heuristics
 from dynaclust.field.clusterings import Clusterings, watch
 from dynaclust.field.lattice import Lattice
-from dynaclust.field.neural_field import NeuralField, weighty_rows
+from dynaclust.field.neural_field import NeuralField
 from dynaclust.field.state import FieldState, as_points, clusters_of
 from dynaclust.field.stepped_hierarchy import SteppedHierarchy, heavy_regions, nested_tree
 from dynaclust.hierarchy import Basins, Placement
@@ -49,7 +49,7 @@ def fit_six_steps(
     points: Any, weights: Floats | None, options: FieldOptions, job: Job
 ) -> FieldModel:
     field = _checked_field(options)
-    data, data_weights = weighty_rows(_dense(points), weights)
+    data, data_weights = field.shaping_rows(_dense(points), weights)
     evolution = field.start(data, data_weights, job)
     lattice = evolution.lattice
     cells, cell_of_row = np.unique(lattice.cells_of(data), return_inverse=True)
