@@ -55,7 +55,8 @@ def use(model, X):
     model.predict(X)
     if isinstance(model, dc.FieldClustering):
         model.predict_proba(X), model.summary(), model.probabilities_
-        model.hierarchy_.cut(2), model.hierarchy_.cut(time=0.1), model.hierarchy_.to_linkage()
+        tree = model.hierarchy_
+        tree.cut(tree.max_clusters), tree.cut(time=0.1), tree.to_linkage()
     elif isinstance(model, dc.SecondOrderClustering):
         model.stability_, model.correlation_  # noqa: B018
 
@@ -185,7 +186,7 @@ def with_wrong_numbers(stored):
 
 @each_kind
 @pytest.mark.filterwarnings("ignore")
-def test_inconsistent_contents_raise_and_never_crash(name, path):
+def test_inconsistent_contents_are_refused_on_loading_or_harmless(name, path):
     contents, changes = members(name), []
     for member in (member for member in contents if member.endswith(".npy")):
         array = np.load(io.BytesIO(contents[member]))
@@ -200,7 +201,9 @@ def test_inconsistent_contents_raise_and_never_crash(name, path):
     refused = 0
     for change in changes:
         try:
-            use(dc.load(pack(path, contents | change)), CASES[name][1])
-        except (ValueError, IndexError, TypeError):
-            refused += 1
+            model = dc.load(pack(path, contents | change))
+        except ValueError as error:
+            refused += "the model is damaged" in str(error)
+        else:
+            use(model, CASES[name][1])
     assert refused > len(changes) / 4

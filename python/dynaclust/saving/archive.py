@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 from dynaclust.io import limits
 from dynaclust.io.atomic import replacing
 from dynaclust.io.scaling import Scaling
+from dynaclust.saving.consistency import check_state
 from dynaclust.saving.kinds import ESTIMATORS, kind_of
 from dynaclust.saving.values import ARRAY_KINDS, Arrays, decode, encode
 
@@ -114,13 +115,15 @@ def _read(archive: zipfile.ZipFile) -> SavedModel:
             f"dynaclust's version {VERSION}; upgrade dynaclust"
         )
     array = cache(partial(_read_array, archive))
-    return SavedModel(
+    model = SavedModel(
         index["estimator"],
         decode({"map": index["parameters"]}, array),
         decode(index["state"], array),
         index["n_features"],
         decode(index["scaling"], array),
     )
+    check_state(model.state, model.n_features)
+    return model
 
 
 def _read_array(archive: zipfile.ZipFile, name: str) -> NDArray[Any]:
