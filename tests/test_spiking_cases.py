@@ -12,6 +12,7 @@ import polars as pl
 import pytest
 from scipy.sparse import csr_array
 from scipy.spatial.distance import cdist, pdist
+from sklearn.cluster import DBSCAN
 from sklearn.datasets import make_blobs, make_circles, make_moons
 from sklearn.metrics import adjusted_rand_score
 from sklearn.neighbors import kneighbors_graph
@@ -235,3 +236,27 @@ def test_an_interruption_stops_a_run_that_would_take_hours():
     finally:
         signal.setitimer(signal.ITIMER_REAL, 0)
         signal.signal(signal.SIGALRM, previous)
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        SpikingClustering(),
+        SecondOrderClustering(),
+        SecondOrderClustering(estimator=DBSCAN(eps=0.5), n_solutions=4),
+    ],
+)
+def test_one_option_labels_every_row(model):
+    truth = np.repeat([0, 1, 1], [300, 200, 1])
+    X = np.random.default_rng(0).normal(size=(501, 2)) + 12 * truth[:, None]
+    X[-1] = 1e4
+    assert model.set_params(noise=True).fit(X).labels_[-1] == -1
+    assert (model.set_params(noise=False).fit(X).labels_ == truth).all()
+    assert model.predict([[-1e3, -1e3], [np.nan, 0]]).tolist() == [0, -1]
+
+
+@pytest.mark.parametrize("seed", [0, 1])
+def test_large_moons_are_not_cut_at_chance_valleys(seed):
+    X, truth = make_moons(20_000, noise=0.08, random_state=seed)
+    labels = SpikingClustering().fit_predict(X)
+    assert max(np.mean(labels == truth), np.mean(labels == 1 - truth)) > 0.99

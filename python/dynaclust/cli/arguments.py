@@ -60,10 +60,8 @@ def _clash(chosen: argparse.Namespace) -> str | None:
         return "--columns and --scale do not apply to a matrix of distances"
     if chosen.distances and chosen.metric not in (None, "precomputed"):
         return "--metric does not apply to a matrix of distances"
-    if chosen.method != "field" and (
-        chosen.bandwidth or chosen.min_cluster_size or chosen.no_noise
-    ):
-        return "--bandwidth, --min-cluster-size and --no-noise need --method field"
+    if chosen.method != "field" and (chosen.bandwidth or chosen.min_cluster_size):
+        return "--bandwidth and --min-cluster-size need --method field"
     if chosen.p is not None and chosen.metric != "minkowski":
         return "--p needs --metric minkowski"
     chosen.metric = "precomputed" if chosen.distances else chosen.metric or "euclidean"

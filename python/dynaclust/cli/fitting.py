@@ -29,6 +29,7 @@ def parameters(chosen: Namespace) -> dict[str, Any]:
     """The command's options as the estimator's parameters."""
     settings = {
         "n_clusters": chosen.clusters,
+        "noise": not chosen.no_noise,
         "metric": chosen.metric,
         "metric_params": None if chosen.p is None else {"p": chosen.p},
         "random_state": chosen.seed,
@@ -36,7 +37,6 @@ def parameters(chosen: Namespace) -> dict[str, Any]:
     if chosen.method == "field":
         settings["bandwidth"] = chosen.bandwidth or "auto"
         settings["min_cluster_size"] = chosen.min_cluster_size or "auto"
-        settings["noise"] = not chosen.no_noise
     return settings
 
 

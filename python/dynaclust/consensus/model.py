@@ -68,6 +68,8 @@ def fit_second_order(
     profiles = Profiles.of(solutions, population.masses, job)
     groups = cluster_profiles(
         profiles, options.n_clusters, options.seed, job, heuristics.LEAST_ASSEMBLY
-    )
-    clusters = numbered_by_rows(groups[profiles.of_item], population.neurons, weights)
+    )[profiles.of_item]
+    if not options.noise:
+        groups = population.without_noise(groups, job)
+    clusters = numbered_by_rows(groups, population.neurons, weights)
     return SecondOrderModel(population.neurons, clusters, solutions, population.weights)

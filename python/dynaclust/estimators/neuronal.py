@@ -14,6 +14,7 @@ from dynaclust.spiking.options import NeuronOptions
 class NeuronalClusterer(Clusterer):
     n_clusters: int | None
     metric_params: dict[str, Any] | None
+    noise: bool
     n_neighbors: int
     max_neurons: Any
     n_jobs: int | None
@@ -48,4 +49,5 @@ class NeuronalClusterer(Clusterer):
             usual if self.max_neurons == "auto" else self.max_neurons,
             dense,
             seed_from(self.random_state),
+            self.noise,
         )

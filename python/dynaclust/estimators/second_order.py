@@ -33,7 +33,7 @@ class SecondOrderClustering(NeuronalClusterer):
     network : "auto", "dense" or "sparse"
         With no estimator: sparse networks over a range of γ, or the paper's over a, b and γ.
         "auto" is sparse; with `n_clusters` it tries both.
-    metric, metric_params, n_neighbors, n_jobs, random_state, verbose
+    noise, metric, metric_params, n_neighbors, n_jobs, random_state, verbose
         As for `SpikingClustering`.
     max_neurons : int, None or "auto"
         As for `SpikingClustering`. With an estimator "auto" is None, no limit.
@@ -71,6 +71,7 @@ class SecondOrderClustering(NeuronalClusterer):
         subsample: float = 0.8,
         n_solutions: int = heuristics.SOLUTIONS,
         network: Literal["auto", "dense", "sparse"] = "auto",
+        noise: bool = True,
         metric: str = "euclidean",
         metric_params: dict[str, Any] | None = None,
         n_neighbors: int = heuristics.NEIGHBOURS,
@@ -85,6 +86,7 @@ class SecondOrderClustering(NeuronalClusterer):
         self.subsample = subsample
         self.n_solutions = n_solutions
         self.network = network
+        self.noise = noise
         self.metric = metric
         self.metric_params = metric_params
         self.n_neighbors = n_neighbors

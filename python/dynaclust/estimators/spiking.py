@@ -21,6 +21,8 @@ class SpikingClustering(NeuronalClusterer):
     ----------
     n_clusters : int or None
         Exactly this many clusters, or as many as the network finds.
+    noise : bool
+        Whether strays and the rows of silent neurons get -1. If not, each joins a near cluster.
     metric : str
         "euclidean", "cityblock", "chebyshev", "minkowski", "mahalanobis", "cosine", "haversine" or
         "precomputed".
@@ -78,6 +80,7 @@ class SpikingClustering(NeuronalClusterer):
         self,
         n_clusters: int | None = None,
         *,
+        noise: bool = True,
         metric: str = "euclidean",
         metric_params: dict[str, Any] | None = None,
         network: Literal["auto", "dense", "sparse"] = "auto",
@@ -98,6 +101,7 @@ class SpikingClustering(NeuronalClusterer):
         verbose: bool = False,
     ) -> None:
         self.n_clusters = n_clusters
+        self.noise = noise
         self.metric = metric
         self.metric_params = metric_params
         self.network = network

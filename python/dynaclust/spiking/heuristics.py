@@ -67,6 +67,9 @@ NECK_NOISE = 2.3
 CONTRAST = 1.5
 # Chance dips in log density, after averaging over a neighbourhood.
 VALLEY_MARGIN = 0.85
+# Among this many neurons some chance peak beats that margin, so the densest share is levelled.
+LARGE_CLUSTER = 1500
+LEVELLED_SHARE = 0.01
 # Neighbourhoods overlap more than this only along a thin curve, where no way leads round a chance
 # gap. Both margins then grow with the excess.
 FLAT_OVERLAP = 0.42

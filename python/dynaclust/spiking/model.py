@@ -72,6 +72,8 @@ def fit_spiking(
     plan = Plan(neurons.n_clusters, neurons.seed)
     runs = run_networks(population, network, plan, job)
     groups = agreed_groups(runs, population, plan, job)
+    if not neurons.noise:
+        groups = population.without_noise(groups, job)
     clusters = numbered_by_rows(groups, population.neurons, weights)
     run = max(runs, key=lambda run: (_likeness(run.groups, clusters), run.period > 0))
     return SpikingModel(population.neurons, clusters, run.spikes, run.cycles, run.period)

@@ -80,13 +80,24 @@ class Population:
 
     def nearest_of(self, some: Integers, job: Job) -> Integers:
         """For each neuron, the place in `some` of the nearest."""
-        nearest, measure = np.arange(len(self)), self._distances_to(some)
+        everyone = np.arange(len(self))
+        return self._nearest(everyone, some, job) if len(some) < len(self) else everyone
+
+    def without_noise(self, groups: Integers, job: Job) -> Integers:
+        """Each neuron outside every group joins that of the nearest one inside."""
+        inside, outside = np.flatnonzero(groups != NOISE), np.flatnonzero(groups == NOISE)
+        filled = np.maximum(groups, 0)
+        if len(inside) and len(outside):
+            filled[outside] = groups[inside[self._nearest(outside, inside, job)]]
+        return filled
+
+    def _nearest(self, starts: Integers, ends: Integers, job: Job) -> Integers:
+        nearest, measure = np.empty_like(starts), self._distances_to(ends)
 
         def fill(block: slice) -> None:
-            nearest[block] = measure(nearest[block]).argmin(axis=1)
+            nearest[block] = measure(starts[block]).argmin(axis=1)
 
-        if len(some) < len(self):
-            run_tasks("distances", fill, self._blocks(len(self), len(some)), job)
+        run_tasks("distances", fill, self._blocks(len(starts), len(ends)), job)
         return nearest
 
     def _blocks(self, rows: int, columns: int) -> Iterator[slice]:
@@ -164,7 +175,7 @@ def populate(data: Any, weights: Floats | None, options: NeuronOptions, job: Job
     placed = found.sites.of_row >= 0
     of_row = np.full(data.shape[0], -1, dtype=np.int32)
     of_row[rows] = found.sites.of_row
-    neurons = Neurons(found.index, reaches, of_row)
+    neurons = Neurons(found.index, reaches if options.noise else reaches + np.inf, of_row)
     if len(others := np.flatnonzero(of_row < 0)):
         of_row[others] = neurons.nearest(data[others], job)
     standing_for = rows[placed][representatives(found.sites.of_row[placed])]

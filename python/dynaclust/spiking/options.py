@@ -66,8 +66,10 @@ class NeuronOptions:
     max_neurons: int | None = heuristics.SAMPLED_NEURONS
     dense: bool = False
     seed: int = 0
+    noise: bool = True
 
     def __post_init__(self) -> None:
+        check_choice("noise", self.noise, True, False)
         check_number("n_clusters", self.n_clusters, Integral, 1, None)
         check_number("n_neighbors", self.n_neighbors, Integral, 2)
         check_number("max_neurons", self.max_neurons, Integral, 1, "auto", None)

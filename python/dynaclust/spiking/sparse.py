@@ -90,10 +90,21 @@ class SparseNetwork:
         ]
         runs = run_trials(trials, self.job, self.least)
         self.job.stage("boundaries")
+        self._level_chance_peaks(runs[0].groups)
         joined = self._join([run.groups for run in runs], count, heuristics.POLISHING_SWEEPS)
         if count is not None:
             joined = [self._exactly(count, groups) for groups in joined]
         return [replace(run, groups=groups) for run, groups in zip(runs, joined, strict=True)]
+
+    def _level_chance_peaks(self, volleys: Integers) -> None:
+        """Chance makes tall peaks somewhere in a large cluster, so its densest part is levelled."""
+        if len(volleys) < 2 * heuristics.LARGE_CLUSTER:
+            return
+        (groups,) = self._join([volleys], None, heuristics.POLISHING_SWEEPS)
+        for large in np.flatnonzero(np.bincount(groups) >= heuristics.LARGE_CLUSTER):
+            own = self.log_densities[groups == large]
+            top = np.quantile(own, 1 - heuristics.LEVELLED_SHARE)
+            self.log_densities[groups == large] = np.minimum(own, top)
 
     def _join(self, solutions: list[Integers], count: int | None, sweeps: int) -> list[Integers]:
         test = _core.spiking.BoundaryTest(**self.test, polishing_sweeps=sweeps)
