@@ -12,6 +12,8 @@ import polars as pl
 import pytest
 from PIL import Image
 
+import dynaclust as dc
+
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^( *)```(\w*)\n(.*?)^\1```", re.MULTILINE | re.DOTALL)
@@ -84,8 +86,31 @@ def test_examples_are_found_in_both_languages(tmp_path):
     assert list(examples(page)) == [("sh", 2, "dynaclust example  -q"), ("python", 9, "x = 1\n")]
 
 
+def prose(page):
+    return BLOCK.sub("", page.read_text(encoding="utf-8"))
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", prose(page), re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_lead_to_files(page):
-    prose = BLOCK.sub("", page.read_text(encoding="utf-8"))
-    targets = re.findall(r"\]\((?!\w+:)([^)#\s]+)", prose)
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+def test_links_lead_to_files_and_headings(page):
+    for name, anchor in re.findall(r"\]\((?!\w+:)([^)#\s]*)#?([^)\s]*)", prose(page)):
+        target = page.parent / name if name else page
+        assert target.exists()
+        assert not anchor or anchor in anchors(target)
+
+
+def test_the_interface_page_has_every_name_and_parameter():
+    estimators = [dc.FieldClustering(), dc.SpikingClustering(), dc.SecondOrderClustering()]
+    names = {*dc.__all__, *(name for estimator in estimators for name in estimator.get_params())}
+    assert names - set(re.findall(r"`(\w+)`", prose(ROOT / "docs" / "interface.md"))) == set()
+
+
+def test_the_architecture_page_names_paths_that_exist():
+    paths = re.findall(r"`([\w/]+(?:/|\.py|\.[ch]pp))`", prose(ROOT / "docs" / "architecture.md"))
+    homes = [ROOT / home for home in (".", "python/dynaclust", "cpp/src", "bench")]
+    assert paths
+    assert [path for path in paths if not any((home / path).exists() for home in homes)] == []

@@ -1,4 +1,4 @@
-"""`dynaclust example`: a ring round a core, a wave and three blobs, on a noisy background."""
+"""`dynaclust example`: a ring, a wave and four blobs, on a noisy background."""
 
 import sys
 from argparse import Namespace

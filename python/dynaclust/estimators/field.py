@@ -44,7 +44,7 @@ class FieldClustering(Clusterer):
     noise : bool
         Whether rows outside every cluster get -1. If not, each joins a cluster near it.
     metric : str
-        "euclidean", "cityblock", "minkowski", "mahalanobis", "cosine", "haversine" or
+        "euclidean", "cityblock", "chebyshev", "minkowski", "mahalanobis", "cosine", "haversine" or
         "precomputed".
     metric_params : dict, optional
         The metric's own parameters, such as Minkowski's ``p``.

@@ -1,4 +1,4 @@
-"""Every tuned constant of spiking clustering, second-order clustering and image segmentation."""
+"""The tuned constants of spiking clustering, second-order clustering and image segmentation."""
 
 from typing import NamedTuple
 
