@@ -99,8 +99,8 @@ def anchors(page):
 def test_links_lead_to_files_and_headings(page):
     for name, anchor in re.findall(r"\]\((?!\w+:)([^)#\s]*)#?([^)\s]*)", prose(page)):
         target = page.parent / name if name else page
-        assert target.exists()
-        assert not anchor or anchor in anchors(target)
+        assert target.exists(), name
+        assert not anchor or anchor in anchors(target), anchor
 
 
 def test_the_interface_page_has_every_name_and_parameter():

@@ -19,14 +19,6 @@ void for_each_neuron(std::size_t count, const Runner& runner, const Body& body) 
   });
 }
 
-template <typename Body>
-void for_each_in_turn(std::size_t count, const Runner& runner, const Body& body) {
-  for (std::size_t neuron = 0; neuron < count; ++neuron) {
-    if (neuron % kBlock == kBlock - 1) runner.poll();
-    body(neuron);
-  }
-}
-
 inline Indices counting(std::size_t count) {
   Indices all(count);
   std::iota(all.begin(), all.end(), 0);

@@ -5,6 +5,7 @@
 #include "blocks.hpp"
 #include "dynaclust/hierarchy/merge_tree.hpp"
 #include "heuristics.hpp"
+#include "runtime/polling.hpp"
 
 namespace dynaclust::graph {
 
@@ -82,7 +83,7 @@ std::vector<float> ignition_times(const Synapses& synapses, const std::vector<fl
       fired.push_back(neuron);
     }
     silent.resize(still);
-    for_each_in_turn(fired.size(), runner, [&](std::size_t at) {
+    for_each_polling(fired.size(), runner, [&](std::size_t at) {
       for (const auto& [target, weight] : synapses.of(fired[at])) lateral[target] += weight;
     });
   }
@@ -178,7 +179,7 @@ void compete(const Synapses& synapses, Regions& regions, int sweeps, const Runne
       if (foreign * greatest_gain > own[neuron] * gain[winner[neuron]]) choose(neuron);
     });
     ++idle;
-    for_each_in_turn(count, runner, [&](std::size_t at) {
+    for_each_polling(count, runner, [&](std::size_t at) {
       const std::size_t neuron = first + at * kTurns;
       if (winner[neuron] == regions.of[neuron]) return;
       move(neuron);

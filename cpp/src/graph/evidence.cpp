@@ -4,6 +4,7 @@
 
 #include "blocks.hpp"
 #include "heuristics.hpp"
+#include "runtime/polling.hpp"
 
 namespace dynaclust::graph {
 namespace {
@@ -29,7 +30,7 @@ std::vector<float> depths(const Synapses& inside, const std::vector<float>& tota
   }
   for (int step = 0; step < kDepthSteps; ++step) {
     before.swap(depth);
-    for_each_in_turn(depth.size(), runner, [&](std::size_t neuron) {
+    for_each_polling(depth.size(), runner, [&](std::size_t neuron) {
       depth[neuron] = inside.gather(neuron, before) / totals[neuron];
     });
   }
@@ -42,7 +43,7 @@ double girth(const Synapses& inside, const std::vector<float>& totals, double vo
   const Indices order = rising_order(depths(inside, totals, runner));
   std::vector<float> enclosed(inside.size());
   double front = 0, share = 0, sum = 0;
-  for_each_in_turn(order.size(), runner, [&](std::size_t at) {
+  for_each_polling(order.size(), runner, [&](std::size_t at) {
     if (share >= kGirthTo) return;
     const std::int32_t neuron = order[order.size() - 1 - at];
     front += totals[neuron] - 2 * inside.gather(neuron, enclosed);

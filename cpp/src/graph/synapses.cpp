@@ -4,6 +4,7 @@
 
 #include "blocks.hpp"
 #include "heuristics.hpp"
+#include "runtime/polling.hpp"
 
 namespace dynaclust::graph {
 namespace {
@@ -106,7 +107,7 @@ Synapses among(const Synapses& synapses, const Indices& members, const Indices& 
   for (const std::int32_t member : members) most += synapses.of(member).size();
   Synapses inside;
   inside.links.resize(most);
-  for_each_in_turn(members.size(), runner, [&](std::size_t at) {
+  for_each_polling(members.size(), runner, [&](std::size_t at) {
     if (at + 2 < members.size()) __builtin_prefetch(synapses.of(members[at + 2]).data());
     float total = kFaintest;
     for (const auto& [target, weight] : synapses.of(members[at])) {
@@ -135,7 +136,7 @@ Synapses between(const Synapses& synapses, const Regions& regions, const Runner&
     for (auto region = static_cast<std::int32_t>(begin); region < static_cast<std::int32_t>(end);
          ++region) {
       double total = 0;
-      for_each_in_turn(members[region].size(), runner, [&](std::size_t at) {
+      for_each_polling(members[region].size(), runner, [&](std::size_t at) {
         total += synapses.totals[members[region][at]];
         for (const auto& [target, weight] : synapses.of(members[region][at])) {
           if (regions.of[target] != region) tally.add(regions.of[target], weight);
@@ -145,7 +146,7 @@ Synapses between(const Synapses& synapses, const Regions& regions, const Runner&
       tally.drain([&](std::int32_t other, float sum) { links[region].push_back({other, sum}); });
     }
   });
-  for_each_in_turn(links.size(), runner, [&](std::size_t region) {
+  for_each_polling(links.size(), runner, [&](std::size_t region) {
     coarse.links.insert(coarse.links.end(), links[region].begin(), links[region].end());
     coarse.offsets.push_back(coarse.links.size());
   });

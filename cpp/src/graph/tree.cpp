@@ -7,6 +7,7 @@
 #include "centres.hpp"
 #include "dynaclust/union_find.hpp"
 #include "heuristics.hpp"
+#include "runtime/polling.hpp"
 
 namespace dynaclust::graph {
 namespace {
@@ -16,7 +17,7 @@ Regions cut_basins(const Scene& scene, const Regions& pieces) {
   Regions basins = scene.basins;
   if (scene.settings.finest) basins.of = counting(basins.of.size());
   std::unordered_map<std::int64_t, std::int32_t> numbers;
-  for_each_in_turn(basins.of.size(), scene.runner, [&](std::size_t site) {
+  for_each_polling(basins.of.size(), scene.runner, [&](std::size_t site) {
     const std::int64_t key = std::int64_t{pieces.of[site]} << 32 | basins.of[site];
     basins.of[site] = numbers.try_emplace(key, numbers.size()).first->second;
   });
@@ -38,7 +39,7 @@ class TreeBuilder {
     const Sites& sites = scene.sites;
     field.births.assign(basins_.count, HUGE_VALF);
     Centre point;
-    for_each_in_turn(basins_.of.size(), scene.runner, [&](std::size_t site) {
+    for_each_polling(basins_.of.size(), scene.runner, [&](std::size_t site) {
       const std::int32_t basin = basins_.of[site];
       const bool is_noise = field.reach[site] > field.horizon[site];
       // Noise gives a basin a place only if nothing else does.
@@ -110,7 +111,7 @@ class TreeBuilder {
     const Synapses coarse = between(scene_.synapses, basins_, scene_.runner);
     Synapses inside{{0}, {}, coarse.totals};
     std::vector<std::size_t> parts(division_.pieces.count);
-    for_each_in_turn(coarse.size(), scene_.runner, [&](std::size_t basin) {
+    for_each_polling(coarse.size(), scene_.runner, [&](std::size_t basin) {
       for (const auto& link : coarse.of(basin)) {
         if (piece_of_[link.target] == piece_of_[basin]) inside.links.push_back(link);
       }

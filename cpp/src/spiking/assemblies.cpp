@@ -4,7 +4,7 @@
 #include "dynaclust/errors.hpp"
 #include "dynaclust/spiking/network.hpp"
 #include "dynaclust/union_find.hpp"
-#include "polling.hpp"
+#include "runtime/polling.hpp"
 
 namespace dynaclust::spiking {
 namespace {

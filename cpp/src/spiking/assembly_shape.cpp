@@ -5,7 +5,7 @@
 #include <tuple>
 
 #include "dynaclust/spiking/simulate.hpp"
-#include "polling.hpp"
+#include "runtime/polling.hpp"
 
 namespace dynaclust::spiking {
 namespace {

@@ -3,14 +3,14 @@
 
 #include "dynaclust/runner.hpp"
 
-namespace dynaclust::spiking {
+namespace dynaclust {
 
 template <typename Visit>
 void for_each_polling(std::size_t size, const Runner& runner, const Visit& visit) {
   for (std::size_t i = 0; i < size; ++i) {
-    if (i % (1 << 14) == 0) runner.poll();
+    if (i % 512 == 511) runner.poll();
     visit(i);
   }
 }
 
-}  // namespace dynaclust::spiking
+}  // namespace dynaclust
