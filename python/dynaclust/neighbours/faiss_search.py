@@ -137,6 +137,8 @@ class CellSearch(_SingleSearch):
                     len(single), faiss.swig_ptr(single), None, faiss.swig_ptr(cell_of[block])
                 )
         self.order: Integers = np.argsort(cell_of, kind="stable")
+        # In structureless data every query reads the largest cells, which are far above the mean.
+        self.most_read = int(np.sort(np.bincount(cell_of))[-_PROBES:].sum())
         self.index = index
 
     def train(self, job: Job) -> Floats:
@@ -174,8 +176,8 @@ class CellSearch(_SingleSearch):
         return cell_of
 
     def chunk_size(self) -> float:
-        rows, columns = self.points.shape
-        return float(TASK_WORK / (_PROBES * rows / self.cells * (PAIR_OVERHEAD + 3 * columns)))
+        pair_work = PAIR_OVERHEAD + 3 * self.points.shape[1]
+        return float(TASK_WORK / (self.most_read * pair_work))
 
     def candidates(self, queries: Floats, single: Floats, count: int) -> Neighbours:
         powers, indices = self.index.search(single, count)
