@@ -126,7 +126,8 @@ def test_correlation_is_in_blocks(ax):
     model = dc.SecondOrderClustering(2, n_solutions=8).fit(RANDOM.permutation(X))
     matrix = dc.plot.correlation(model, ax=ax).images[0].get_array()
     assert matrix[:40, 40:].max() < matrix[:40, :40].mean()
-    assert_array_equal(dc.plot.projection(model).collections[1].get_offsets(), model.projection_)
+    drawn = dc.plot.projection(model).collections[1].get_offsets()
+    assert_array_equal(drawn, model.projection_[np.argsort(model.labels_, kind="stable")])
 
 
 def test_segments_are_tinted_and_the_background_is_not(ax):
@@ -134,3 +135,18 @@ def test_segments_are_tinted_and_the_background_is_not(ax):
     pixels = dc.plot.segments(square * 9.0, square, ax=ax).images[0].get_array()
     assert np.ptp(pixels[0, 0]) == 0
     assert np.ptp(pixels[500, 500]) > 0.1
+
+
+def test_a_small_cluster_is_drawn_over_a_large_one(ax):
+    dc.plot.clusters(X, LABELS[::-1], ax=ax)
+    assert_array_equal(ax.collections[1].get_offsets()[-40:], X[:40])
+
+
+def test_a_bare_matrix_and_bare_spikes_can_be_drawn(ax):
+    C = dc.correlation_matrix([RANDOM.permutation(LABELS)] * 3)
+    assert_array_equal(
+        dc.plot.correlation(C, ax=ax).images[0].get_array(), LABELS[:, None] == LABELS
+    )
+    spikes = dc.SpikingClustering(network="dense").fit(X).spikes_
+    ticks = dc.plot.raster(spikes, cycles=None).collections[0].get_offsets()
+    assert_array_equal(ticks[:, 0], spikes.times)

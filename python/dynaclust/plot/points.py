@@ -18,6 +18,7 @@ _MOST_MARKERS = 40_000  # More rows are drawn as an image.
 _MOST_OUTLINES = 300
 _MOST_NUMBERS = 30
 _NUMBER_SIZE = (0.05, 0.04)  # Of the axes; a number that would overlap another is left out.
+_FEW_NUMBERS = 6  # Among so few, it is first moved up, and is still plainly its cluster's.
 _LIKE_EXTENTS = 2.5  # Axes within this ratio get one scale, so that circles stay round.
 
 Box = tuple[float, float, float, float]
@@ -93,10 +94,12 @@ def draw_rows(ax: Axes, x: Floats, y: Floats, labels: Integers, box: Box) -> lis
         ]
     area = float(np.clip(250 / np.sqrt(len(x) + 1), 1.2, 22))
     noise = labels < 0
+    # Smaller clusters have higher numbers and go on top, where a large one cannot hide them.
+    members = np.argsort(labels, kind="stable")[np.count_nonzero(noise) :]
     style: dict[str, Any] = {"linewidths": 0, "rasterized": len(x) > 5000}
     return [
         ax.scatter(x[noise], y[noise], 0.8 * area, color=NOISE_GREY, **style),
-        ax.scatter(x[~noise], y[~noise], area, label_colours(labels[~noise]), **style),
+        ax.scatter(x[members], y[members], area, label_colours(labels[members]), **style),
     ]
 
 
@@ -136,12 +139,18 @@ def _annotate(
             curves += found
             colours += [0.7 * label_colours(label)[0]] * len(found)
         at = _place_of_number(places)
-        if numbers and all((np.abs(at - other) > _NUMBER_SIZE).any() for other in numbered):
+        if not _is_free(at, numbered) and labels.max() < _FEW_NUMBERS:
+            at = at + np.array([0, 1.5 * _NUMBER_SIZE[1]])
+        if numbers and _is_free(at, numbered):
             numbered.append(at)
             style = {"size": SMALL + 1, "weight": "bold", "color": INK, "path_effects": HALO}
             across, up = corner + size * at
             ax.text(across, up, str(label[0]), style, ha="center", va="center")
     ax.add_collection(LineCollection(curves, colors=colours, linewidths=0.7), autolim=False)
+
+
+def _is_free(at: Floats, numbered: list[Floats]) -> bool:
+    return all((np.abs(at - other) > _NUMBER_SIZE).any() for other in numbered)
 
 
 def _place_of_number(places: Floats) -> Floats:

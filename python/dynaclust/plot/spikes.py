@@ -5,8 +5,10 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
+from dynaclust.arrays import NOISE, Integers, number_by_size
 from dynaclust.palette import label_colours
 from dynaclust.plot.style import INK, axes_or_new, fitted_state, label_axes, thinned
+from dynaclust.spiking.runs import Spikes
 
 _MOST_NEURONS = 1500
 
@@ -15,12 +17,11 @@ def raster(model: Any, *, cycles: float | None = 8, ax: Axes | None = None) -> A
     """A tick for each spike, with the neurons in order of cluster, above the total activity.
 
     It shows the last `cycles` of the run, or all of it for None. The total activity is drawn on
-    `ax.child_axes[0]`.
+    `ax.child_axes[0]`. Given only `spikes_`, each neuron's last volley stands for its cluster.
     """
-    state = fitted_state(model, "spikes", "SpikingClustering")
-    spikes, clusters = state.spikes, state.clusters
+    spikes, clusters, cycles_run = _run_of(model)
     end = float(spikes.times.max(initial=0)) or 1.0
-    start = 0 if cycles is None else max(0, end * (1 - cycles / max(state.cycles, 1)))
+    start = 0 if cycles is None else max(0, end * (1 - cycles / max(cycles_run, 1)))
     span = (start - 0.01 * (end - start), end + 0.01 * (end - start))
 
     order = np.argsort(np.where(clusters < 0, len(clusters), clusters), kind="stable")
@@ -44,3 +45,14 @@ def raster(model: Any, *, cycles: float | None = 8, ax: Axes | None = None) -> A
     below.stairs(counts, edges, fill=True, color=INK, linewidth=0.4, edgecolor=INK)
     label_axes(below, "Time", "Spikes")
     return ax
+
+
+def _run_of(model: Any) -> tuple[Spikes, Integers, int]:
+    """The spikes, each neuron's cluster and the number of cycles."""
+    if not isinstance(model, Spikes):
+        state = fitted_state(model, "spikes", "SpikingClustering")
+        return state.spikes, state.clusters, state.cycles
+    counts = np.bincount(model.neurons, minlength=1)
+    last_volley = np.full(len(counts), NOISE)
+    np.maximum.at(last_volley, model.neurons, model.volleys)
+    return model, number_by_size(last_volley), int(counts.max())
