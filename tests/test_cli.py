@@ -368,3 +368,18 @@ def test_only_what_is_needed_is_imported(command, unwanted):
 def test_verbose_prints_the_table_in_python(capsys):
     dc.SpikingClustering(verbose=True).fit(POINTS)
     assert "2 clusters; " in capsys.readouterr().err
+
+
+def test_a_cluster_across_the_date_line_stays_whole_by_default(run):
+    write("a.csv", np.column_stack([POINTS[:, 0] % 360 - 180, POINTS[:, 1]]), ["Longitude", "lat"])
+    result = run("cluster a.csv --save a.model")
+    assert_finds_the_groups(labels_in(result.out))
+    assert "on the sphere" in result.err
+    assert run("predict a.model a.csv").out == result.out
+    assert "on the sphere" not in run("cluster a.csv --metric euclidean").err
+
+
+def test_cellprofiler_s_counters_are_not_measurements(run):
+    rows = [[i // 100 + 1, i % 100 + 1, *point] for i, point in enumerate(POINTS)]
+    write("a.csv", rows, ["ImageNumber", "ObjectNumber", "Area", "Intensity"])
+    assert "2 columns: Area, Intensity" in run("cluster a.csv").err

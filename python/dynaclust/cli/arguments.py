@@ -64,6 +64,7 @@ def _clash(chosen: argparse.Namespace) -> str | None:
         return "--bandwidth and --min-cluster-size need --method field"
     if chosen.p is not None and chosen.metric != "minkowski":
         return "--p needs --metric minkowski"
+    chosen.metric_is_default = chosen.metric is None
     chosen.metric = "precomputed" if chosen.distances else chosen.metric or "euclidean"
     return None
 

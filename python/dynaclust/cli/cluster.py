@@ -18,6 +18,9 @@ from dynaclust.metrics import Metric
 from dynaclust.report import Tally, print_clusters, quality_column
 from dynaclust.runtime import Job, running
 
+_SAMPLED_CELLS = 1 << 19
+_SEAM_DEGREES = 2  # Rows this near each other across the seam could be one cluster.
+
 
 def run(chosen: Namespace) -> None:
     check_outputs(chosen, [chosen.file])
@@ -38,6 +41,9 @@ def _cluster_table(chosen: Namespace, destination: Destination, job: Job) -> tup
                 f"{chosen.file} looks like a matrix of distances; say --distances, or name the "
                 "--columns to cluster it as a table"
             )
+        if chosen.metric_is_default and _wraps_round_the_globe(chosen, table):
+            chosen.metric = "haversine"
+            say(chosen, "The longitudes wrap round, so distances are taken on the sphere.")
         if chosen.metric == "haversine":
             table = _latitude_first(table)
         scaling, note = choose_scaling(chosen.scale, table.columns, table.numbers, chosen.metric)
@@ -75,6 +81,21 @@ def _is_distance_matrix(table: Table) -> bool:
     rows = table.numbers.read(0, 20)
     corner = rows[:, : len(rows)]
     return bool(corner.any() and not corner.diagonal().any() and np.allclose(corner, corner.T))
+
+
+def _wraps_round_the_globe(chosen: Namespace, table: Table) -> bool:
+    """Whether these are a latitude and a longitude in degrees, on both sides of the map's seam."""
+    if len(table.columns) != 2 or chosen.scale != "auto" or chosen.bandwidth:
+        return False
+    names = [meaning.words(name) for name in table.columns]
+    order = [0, 1] if meaning.LONGITUDES.isdisjoint(names[0]) else [1, 0]
+    if meaning.LATITUDES.isdisjoint(names[order[0]]) or meaning.LONGITUDES.isdisjoint(
+        names[order[1]]
+    ):
+        return False
+    places = table.numbers.sample(_SAMPLED_CELLS)[0][:, order]
+    valid = (np.abs(places) <= [90, 360]).all(axis=1)
+    return bool(valid.mean() > 0.5 and 360 - _SEAM_DEGREES < np.ptp(places[valid, 1]) <= 360)
 
 
 def _latitude_first(table: Table) -> Table:

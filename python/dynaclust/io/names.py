@@ -18,7 +18,8 @@ _IDENTIFIERS = {
 }
 _IDENTIFIERS_ALONE = {
     "", "no", "nr", "num", "number", "row", "rownumber", "rownum", "rowno", "unnamed0", "sample",
-    "subject", "patient", "sampleno", "samplenumber",
+    "subject", "patient", "sampleno", "samplenumber", "objectnumber", "imagenumber",
+    "numberobjectnumber", "eventnumber",
 }
 _LABELS = {
     "cluster", "clusters", "label", "labels", "class", "gate", "target", "group", "category",
