@@ -19,11 +19,14 @@ thread_local int worker_index = 0;
 thread_local bool in_parallel_for = false;
 
 #ifdef _OPENMP
-// libgomp's threads do not survive fork, and a child would wait for them for ever.
+// libgomp's threads do not survive fork, and a child would wait for them for ever. LLVM's runtime
+// starts afresh in a child by itself, and hangs there if it was paused.
 void release_threads_before_fork() {
+#ifndef KMP_VERSION_MAJOR
   static const int registered =
       pthread_atfork([] { omp_pause_resource_all(omp_pause_soft); }, nullptr, nullptr);
   static_cast<void>(registered);
+#endif
 }
 
 void on_each_thread(int threads, const std::function<void()>& work) {
