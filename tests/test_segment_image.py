@@ -96,3 +96,12 @@ def test_the_coins_are_found():
 def test_errors_name_the_cause(image, message):
     with pytest.raises(ValueError, match=message):
         segment_image(image)
+
+
+@pytest.mark.parametrize("colour", [(130, 40, 240), (50, 70, 250), (250, 160, 240)])
+@pytest.mark.parametrize("quality", [75, 90])
+def test_patches_that_ripples_fence_off_rejoin_their_surroundings(colour, quality, tmp_path):
+    pixels = np.where((TRUTH > 0)[..., None], colour, 128).astype(np.uint8)
+    Image.fromarray(pixels).save(tmp_path / "a.jpg", quality=quality)
+    labels = segment_image(np.array(Image.open(tmp_path / "a.jpg")))
+    assert adjusted_rand_score(TRUTH.ravel(), labels.ravel()) > 0.97

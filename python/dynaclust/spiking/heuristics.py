@@ -146,3 +146,6 @@ GATHERED = 1.2
 RIDGE = 1.8
 # A short boundary can be steep by chance: it must add this much over the root of its length.
 RIDGE_NOISE = 3.5
+# A JPEG's ripples fence off patches beside an edge. Their shade, and the slope of the fence, differ
+# from the surroundings by less than this share of the range.
+RINGING = 0.04

@@ -64,7 +64,9 @@ def segment_image(
 
         job.stage("edges")
         regions = number_by_size(volleys).reshape(slopes.shape)
-        return _join_across_flats(regions, slopes, usual)
+        return _join_across_flats(
+            regions, channels, slopes, usual, heuristics.RINGING / sensitivity
+        )
 
 
 def _some(plane: Floats) -> Floats:
@@ -132,7 +134,9 @@ def _pixel_network(slopes: Floats) -> _core.spiking.Network:
     return _core.spiking.sparse_network(starts, targets, pulses, np.ones(slopes.size))
 
 
-def _join_across_flats(regions: Integers, slopes: Floats, usual: float) -> Integers:
+def _join_across_flats(
+    regions: Integers, channels: list[Floats], slopes: Floats, usual: float, ringing: float
+) -> Integers:
     """Texture breaks an object into several volleys. Join those that no edge parts."""
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
@@ -147,6 +151,10 @@ def _join_across_flats(regions: Integers, slopes: Floats, usual: float) -> Integ
     flatness = 1 / np.maximum(steepness, usual)
     sizes = np.bincount(regions.ravel())
     sums = np.bincount(regions.ravel(), np.log(np.maximum(slopes.ravel(), usual)))
+    # A region's shade is that of its flat pixels, not of the edges around it.
+    names, calm = regions.ravel().astype(np.intp), np.maximum(slopes.ravel(), usual) ** -2
+    calm_sums = np.bincount(names, calm)
+    shade_sums = [np.bincount(names, calm * channel.ravel()) for channel in channels]
     count = len(sizes)
     segments = np.arange(count)
     while True:
@@ -157,9 +165,14 @@ def _join_across_flats(regions: Integers, slopes: Floats, usual: float) -> Integ
         one, other = np.divmod(pairs, count)
         inside = np.exp(np.bincount(segments, sums) / np.maximum(np.bincount(segments, sizes), 1))
         lengths = np.bincount(pair_of)
-        ridges = lengths / np.bincount(pair_of, flatness)
-        ridges = ridges / np.minimum(inside[one], inside[other])
+        heights = lengths / np.bincount(pair_of, flatness)
+        ridges = heights / np.minimum(inside[one], inside[other])
         ridges = ridges - heuristics.RIDGE_NOISE / np.sqrt(lengths)
+        weights = np.maximum(np.bincount(segments, calm_sums), np.finfo(float).tiny)
+        shades = np.column_stack([np.bincount(segments, s) / weights for s in shade_sums])
+        contrasts = np.abs(shades[one] - shades[other]).max(axis=1)
+        alike = np.maximum(contrasts, heights) < ringing
+        ridges[alike] = np.minimum(ridges[alike], contrasts[alike] / ringing)
         ridges[one == other] = np.inf
         # Each segment joins across its faintest boundary only, so that none is a bridge.
         faintest = np.full(count, np.inf)
