@@ -13,7 +13,7 @@ import numpy as np
 import polars as pl
 
 from dynaclust.arrays import Integers
-from dynaclust.io import numerals
+from dynaclust.io import limits, numerals
 from dynaclust.io.atomic import check_writable, replacing
 from dynaclust.io.names import fold, unique_names
 from dynaclust.io.source import Block, Labelled, Source
@@ -173,8 +173,14 @@ def _typed_frames(
 def _write_parquet(path: Path, frames: Iterator[pl.DataFrame]) -> None:
     # polars cannot append to a Parquet file, but it joins files in bounded memory.
     with tempfile.TemporaryDirectory(prefix=".dynaclust-", dir=path.parent) as folder:
-        parts: list[Path] = []
+        parts: list[pl.LazyFrame] = []
+        size = 0.0
         for frame in frames:
-            parts.append(Path(folder, str(len(parts))))
-            frame.write_parquet(parts[-1], compression="uncompressed", statistics=False)
-        pl.scan_parquet(parts, glob=False, hive_partitioning=False).sink_parquet(path)
+            size += frame.estimated_size()
+            if size <= limits.SPOOL_BYTES:
+                parts.append(frame.lazy())
+            else:
+                part = Path(folder, str(len(parts)))
+                frame.write_parquet(part, compression="uncompressed", statistics=False)
+                parts.append(pl.scan_parquet(part, glob=False, hive_partitioning=False))
+        pl.concat(parts).sink_parquet(path, compression="snappy")
