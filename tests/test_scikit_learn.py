@@ -62,3 +62,15 @@ def test_narrow_sparse_rows_have_memberships_once_dense():
     with pytest.raises(TypeError, match=r"use X\.toarray\(\)"):
         model.predict_proba(rows)
     assert model.predict_proba(rows.toarray()).shape == (600, 3)
+
+
+@pytest.mark.parametrize(
+    "kind", [dc.FieldClustering, dc.SpikingClustering, dc.SecondOrderClustering]
+)
+def test_a_masked_cell_is_missing(kind):
+    X = np.ma.masked_array(np.random.default_rng(0).normal(size=(200, 2)))
+    central = np.abs(X).sum(axis=1).argmin()
+    X[central, 0] = np.ma.masked
+    with pytest.warns(UserWarning, match="1 rows hold NaN"):
+        model = kind().fit(X)
+    assert model.labels_[central] == model.predict(X)[central] == -1

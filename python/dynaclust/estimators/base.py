@@ -34,6 +34,8 @@ class Clusterer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
             from scipy.spatial.distance import squareform
 
             X = squareform(np.asarray(X))
+        if isinstance(X, np.ma.MaskedArray):  # scikit-learn would read what lies under the mask.
+            X = X.astype(np.result_type(X.dtype, np.float32)).filled(np.nan)
         rows = validate_data(
             self,
             X,
