@@ -260,3 +260,11 @@ def test_large_moons_are_not_cut_at_chance_valleys(seed):
     X, truth = make_moons(20_000, noise=0.08, random_state=seed)
     labels = SpikingClustering().fit_predict(X)
     assert max(np.mean(labels == truth), np.mean(labels == 1 - truth)) > 0.99
+
+
+@pytest.mark.parametrize("kind", [SpikingClustering, SecondOrderClustering])
+def test_whole_numbers_part_at_the_valleys_of_their_histogram(kind):
+    truth = np.arange(21_000) % 3
+    X = np.random.default_rng(0).normal(9 * truth, 1.1).round()[:, None]
+    assert adjusted_rand_score(truth, kind().fit_predict(X)) > 0.99
+    assert kind().fit(X[truth == 0]).n_clusters_ == 1

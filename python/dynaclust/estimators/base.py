@@ -35,7 +35,7 @@ class Clusterer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
 
             X = squareform(np.asarray(X))
         if isinstance(X, np.ma.MaskedArray):  # scikit-learn would read what lies under the mask.
-            X = X.astype(np.result_type(X.dtype, np.float32)).filled(np.nan)
+            X = np.ma.filled(X.astype(np.result_type(X.dtype, np.float32)), np.nan)
         rows = validate_data(
             self,
             X,

@@ -37,6 +37,9 @@ class SparseNetwork:
         self.log_densities = (
             links @ rough / np.maximum(links.sum(axis=1), np.finfo(np.float32).tiny)
         )
+        if _is_histogram(population):
+            # Averaging would only blur its valleys. The added rows calm the small counts.
+            self.log_densities = np.log(population.weights + population.n_neighbors)
         noise = np.sqrt(width * heuristics.CUT_WEIGHT_PER_NEIGHBOUR)
         self.test = {
             "neck_margin": heuristics.NECK_MARGIN + heuristics.NECK_MARGIN_BY_DIMENSION / dimension,
@@ -135,6 +138,14 @@ def _link(population: Population, job: Job) -> tuple[int, tuple[Integers, Intege
     if width < lists.shape[1] and links[2].sum() > heuristics.BAND_OVERLAP * len(links[2]):
         return lists.shape[1], _core.graph.link_neighbours(lists, lists.shape[1], job.runner)
     return width, links
+
+
+def _is_histogram(population: Population) -> bool:
+    """Whether the neurons lie on a lattice, most with more rows than a neighbourhood has."""
+    gaps = population.neighbours.distances[:, :1]
+    if not gaps.size or np.median(population.weights) < population.n_neighbors:
+        return False
+    return bool(np.mean(gaps <= gaps.min() * (1 + 1e-6)) > 0.5)
 
 
 def _log_densities(population: Population, width: int) -> tuple[float, Floats]:
