@@ -12,6 +12,14 @@ Labelled = tuple[np.ndarray, np.ndarray]
 TURN = 2 * np.pi
 
 
+def score(truth: np.ndarray, labels: np.ndarray) -> float:
+    """The adjusted Rand index, with each noise row a cluster of its own."""
+    from sklearn.metrics import adjusted_rand_score
+
+    alone = -1 - np.arange(len(truth))
+    return adjusted_rand_score(*(np.where(side < 0, alone, side) for side in (truth, labels)))
+
+
 def stacked(*clusters: np.ndarray) -> Labelled:
     return np.vstack(clusters), np.repeat(np.arange(len(clusters)), [len(c) for c in clusters])
 

@@ -9,6 +9,25 @@ namespace {
 
 using namespace heuristics;
 
+// The lanes are independent, so the compiler makes vectors of them and the sum is the same for any.
+template <typename Term>
+double sum_of(Span<const float> levels, const Term& term) {
+  constexpr std::size_t kLanes = 16, kBlock = 64 * kLanes;
+  double sum = 0;
+  std::size_t cell = 0;
+  while (cell + kLanes <= levels.size()) {
+    float lanes[kLanes] = {};
+    for (const std::size_t end = std::min(cell + kBlock, levels.size()); cell + kLanes <= end;
+         cell += kLanes) {
+#pragma GCC unroll 1
+      for (std::size_t lane = 0; lane < kLanes; ++lane) lanes[lane] += term(levels[cell + lane]);
+    }
+    for (const float lane : lanes) sum += lane;
+  }
+  for (; cell < levels.size(); ++cell) sum += term(levels[cell]);
+  return sum;
+}
+
 // The sites and the cells whose level, from other sites, lies in a band.
 struct Band {
   float low, high, offset;
@@ -20,19 +39,13 @@ struct Band {
     site_logs += weight * std::log(level + offset);
   }
 
-  void add_cells(const float* levels, std::int32_t count) {
-    constexpr int kLanes = 8;  // Independent sums, which the compiler turns into vectors.
-    float inside[kLanes] = {}, roots[kLanes] = {};
-    const auto add = [&](int lane, float level) {
-      const float in_band = (level >= low) & (level < high);
-      inside[lane] += in_band;
-      roots[lane] += in_band * std::sqrt(level + offset);
+  void add_cells(Span<const float> levels) {
+    const auto in_band = [&](float level) {
+      return static_cast<float>((level >= low) & (level < high));
     };
-    for (; count >= kLanes; count -= kLanes, levels += kLanes) {
-      for (int lane = 0; lane < kLanes; ++lane) add(lane, levels[lane]);
-    }
-    for (int lane = 0; lane < count; ++lane) add(lane, levels[lane]);
-    for (int lane = 0; lane < kLanes; ++lane) cells += inside[lane], cell_roots += roots[lane];
+    cells += sum_of(levels, in_band);
+    cell_roots +=
+        sum_of(levels, [&](float level) { return in_band(level) * std::sqrt(level + offset); });
   }
 
   // In a background, a site is as likely where it has no neighbours as where it has a few. In a
@@ -64,14 +77,15 @@ struct Sparseness {
     // The last node of each axis lies outside the data's box.
     const GridShape& shape = rung.shape;
     const auto inside = [](std::size_t extent) { return std::max<std::size_t>(extent - 1, 1); };
+    std::vector<float> levels;
+    levels.reserve(rung.level.size());
     for (std::size_t plane = 0; plane < inside(shape.planes()); ++plane) {
       for (std::size_t row = 0; row < inside(shape.rows()); ++row) {
         const float* line = &rung.level[(plane * shape.rows() + row) * shape.columns()];
-        for (Band* band : {&everywhere, &near_data, &lonely}) {
-          band->add_cells(line, static_cast<std::int32_t>(inside(shape.columns())));
-        }
+        levels.insert(levels.end(), line, line + inside(shape.columns()));
       }
     }
+    for (Band* band : {&everywhere, &near_data, &lonely}) band->add_cells(levels);
     if (near_data.cells == 0) return;
     level = near_data.sites * rung.kernel_cells / near_data.cells;
     box_evenness = everywhere.evenness();
@@ -178,12 +192,13 @@ std::size_t likeliest_rung(const Ladder& ladder, const Sites& sites, const Backg
   // Of a Poisson process whose rate is the level, or a floor set by the background if that is more.
   const auto likelihood = [&](const Rung& rung) {
     const auto floor = static_cast<float>(kLikelihoodFloor * background.level_on(rung));
-    double logs = 0, expected = 0;
+    double logs = 0;
     for (const auto& [site, weight] : sample) {
-      logs +=
-          weight * std::log(std::max(static_cast<float>(rung.level_without(*site)) / floor, 1.0f));
+      const auto ratio = static_cast<float>(rung.level_without(*site)) / floor;
+      if (ratio > 1) logs += weight * std::log(ratio);
     }
-    for (const float level : rung.level) expected += std::max(level - floor, 0.0f);
+    const double expected =
+        sum_of(rung.level, [&](float level) { return std::max(level - floor, 0.0f); });
     // A small cluster says little about its own width, and borrows from the others.
     const double from_usual =
         background.usual_kernel > 0 ? std::log(rung.kernel_volume() / background.usual_kernel) : 0;
@@ -191,7 +206,9 @@ std::size_t likeliest_rung(const Ladder& ladder, const Sites& sites, const Backg
            kUsualPull * from_usual * from_usual;
   };
   std::pair<double, std::size_t> best{-Box::kFar, 0};
-  for (std::size_t rung = 0; rung < ladder.rungs.size(); ++rung) {
+  // It has one maximum, give or take some noise, which is usually near the fine end.
+  for (std::size_t rung = ladder.rungs.size();
+       rung-- > 0 && rung + kLikelihoodPatience >= best.second;) {
     best = std::max(best, {likelihood(ladder.rungs[rung]), rung});
   }
   return best.second;

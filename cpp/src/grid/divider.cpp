@@ -90,6 +90,11 @@ class Divider {
     return far_apart;
   }
 
+  std::size_t first_worth_evolving(std::size_t begin, std::size_t end) const {
+    while (begin + 1 < end && ladder_.rungs[begin].area < kFewestKernels) ++begin;
+    return begin;
+  }
+
   // Runs the field on the rungs in [begin, end) that have not had it, the costliest first.
   void evolve(std::size_t begin, std::size_t end) {
     runner_.parallel_for(end - begin, [&](std::size_t task) {
@@ -101,6 +106,7 @@ class Divider {
 
   // The best partition on the rungs in [begin, end), or none unless some split is beyond doubt.
   Choice choose(std::size_t begin, std::size_t end, const Standard& standard) {
+    begin = first_worth_evolving(begin, end);
     evolve(begin, end);
     Choice best;
     bool certain = false;
@@ -123,7 +129,14 @@ class Divider {
   Choice across_moats() {
     std::size_t end = 0;
     while (end < ladder_.rungs.size() && background_level(end) >= kMoatLevel) ++end;
-    if (end > 0 && background_level(end - 1) > kMoatLevel * 8) return {};
+    if (end == 0 || background_level(end - 1) > 2 * kAmpleBackground) return {};
+    std::size_t steady = end - 1;
+    while (steady > 0 && background_level(steady) < kAmpleBackground) --steady;
+    const std::vector<float>& level = ladder_.rungs[steady].level;
+    const double far_below = background_level(steady) / 4;
+    const auto empty =
+        std::count_if(level.begin(), level.end(), [&](float at) { return at < far_below; });
+    if (empty < kStrayShare * level.size()) return {};  // It fills its box.
     Standard standard{std::max(standard_.least_mass, kStrayShare * mass_)};
     standard.highest_saddle = kMoatDepth * standard_.background.density;
     return choose(end - std::min<std::size_t>(end, 3), end, standard);
@@ -142,9 +155,10 @@ class Divider {
   Choice significant_split() {
     if (!background()) return choose(0, finest() + 1, standard_);
     // The likeliest rung is a compromise that would break the wider islands, so start above it.
-    std::size_t first = likeliest_ - std::min<std::size_t>(likeliest_, 1);
+    std::size_t first =
+        likeliest_ - (likeliest_ > 0 && background_level(likeliest_) < kAmpleBackground);
     while (first > 0 && background_level(first) > kAmpleBackground &&
-           background_level(first - 1) < 10 * kAmpleBackground)
+           !ladder_.rungs[first - 1].shows_points())
       --first;
     for (const std::size_t rung : {first, likeliest_}) {
       if (Choice choice = choose(rung, rung + 1, as_islands()); choice.divides()) return choice;
@@ -168,9 +182,10 @@ class Divider {
 
   Choice forced_split() {
     const std::size_t end = (background() ? likeliest_ : finest()) + 1;
-    evolve(0, end);
+    const std::size_t begin = first_worth_evolving(0, end);
+    evolve(begin, end);
     Choice best;
-    for (std::size_t rung = 0; rung < end; ++rung) {
+    for (std::size_t rung = begin; rung < end; ++rung) {
       auto [claim, nodes] = Evidence(*landscapes_[rung], standard_).best_split();
       if (claim > best.merit) best = {rung, std::move(nodes), claim};
     }
@@ -236,7 +251,9 @@ class Divider {
       division.is_noise[basin] = linked[basin] == kNone;
     for (Part& part : division.parts) {
       const double spill = std::min(kSpillOfPeak * division.peaks[part.seed].level, level + 1);
-      part.floor = static_cast<float>(landscape.rung->own + kFloorLevels * level + spill);
+      const double floor = landscape.rung->own + kFloorLevels * level + spill;
+      part.floor =
+          static_cast<float>(std::min(floor, kHighestFloor * division.peaks[part.seed].level));
     }
     return division;
   }
@@ -251,7 +268,8 @@ class Divider {
     }
     Division cluster = into_clusters(whole(background() ? likeliest_ : natural));
     cluster.claim_to_split = may_divide() ? next.merit : -Box::kFar;
-    if (background() && ladder_.unresolved && likeliest_ >= finest() && may_divide()) {
+    if (background() && ladder_.rungs[likeliest_].shows_points() && likeliest_ >= finest() &&
+        may_divide()) {
       narrow_to_cluster(cluster.parts[0].floor, standard_.background, cluster);
     }
     if (background() || !next.divides() || next.rung <= natural) return cluster;

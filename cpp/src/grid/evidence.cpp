@@ -68,6 +68,16 @@ double Evidence::bar(std::int32_t node) const {
   return kBar + per_try * log_area_;
 }
 
+double Evidence::plateau_credit(std::int32_t node) const {
+  // Chance makes bumps on a tail, but not a wide plateau beside something much denser.
+  if (tree_[node].mass < kPlateauShare * tree_[tree_.sibling(node)].mass) return -kBarIfSpeck;
+  if (background_level_ > 0 || landscape_.rung->shape.dimensions() == 1) return 0;
+  const double kernels =
+      tree_[node].excited / (height(node) + kContrastSoftening * landscape_.reliefs[node].lump);
+  return kPlateauCredit * std::log(contrast(node)) *
+         std::log(std::max(kernels / kKernelsInBump, 1.0));
+}
+
 double Evidence::valley_margin(std::int32_t node) const {
   const Rung& rung = *landscape_.rung;
   const Relief& relief = landscape_.reliefs[node];
@@ -80,13 +90,7 @@ double Evidence::valley_margin(std::int32_t node) const {
     return -Box::kFar;
   }
 
-  // Chance makes bumps on a tail, but not a wide plateau beside something much denser.
-  const double kernels = region.excited / (height(node) + kContrastSoftening * relief.lump);
-  const bool may_be_plateau = background_level_ == 0 && rung.shape.dimensions() > 1 &&
-                              region.mass > kPlateauShare * tree_[tree_.sibling(node)].mass;
-  const double credit = may_be_plateau * kPlateauCredit * std::log(contrast(node)) *
-                        std::log(std::max(kernels / kKernelsInBump, 1.0));
-  return valley_significance(node, landscape_.reliefs[node]) + credit - bar(node);
+  return valley_significance(node, relief) + plateau_credit(node) - bar(node);
 }
 
 Nodes Evidence::clusters(double spare) const {
@@ -191,7 +195,8 @@ std::pair<double, Nodes> Evidence::best_split() const {
     const std::int32_t left = tree_[node].left, right = tree_[node].right;
     const double smaller = std::min(tree_[left].mass, tree_[right].mass);
     if (smaller < std::max(standard_.least_mass, 0.5)) continue;
-    const double weaker = std::min(significance(left), significance(right));
+    const double weaker = std::min(significance(left) + plateau_credit(left),
+                                   significance(right) + plateau_credit(right));
     // Among splits that have no evidence to speak of, size decides.
     const double claim = std::max(weaker, 1 + kForcedDoubt * (weaker - 1)) + std::log(smaller);
     if (claim > best.first) best = {claim, {left, right}};

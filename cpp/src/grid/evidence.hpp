@@ -50,6 +50,7 @@ class Evidence {
   double valley_significance(std::int32_t node, const Relief& relief) const;
   double island_significance(std::int32_t node) const;
   double bar(std::int32_t node) const;
+  double plateau_credit(std::int32_t node) const;
   double valley_margin(std::int32_t node) const;
 
   const Landscape& landscape_;

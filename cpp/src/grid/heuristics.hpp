@@ -47,6 +47,8 @@ inline constexpr double kResolvedSharpening = 0.1;
 inline constexpr double kClumpingArea = 100;
 // No valley can be significant between levels lower than this many observations.
 inline constexpr double kFewestInKernel = 3;
+// Two clusters and a valley take at least this many kernels.
+inline constexpr double kFewestKernels = 3;
 // A level that is good to about 30%, for memberships.
 inline constexpr double kSmoothLevel = 12;
 
@@ -98,7 +100,9 @@ inline constexpr double kPlateauCredit = 0.75;
 inline constexpr double kMostContrast = 10;
 inline constexpr double kContrastSoftening = 0.5;
 inline constexpr double kKernelsInBump = 2.5;
-inline constexpr double kPlateauShare = 0.01;  // Of its neighbour's weight; less is a tail.
+inline constexpr double kPlateauShare = 0.01;  // Of its neighbour's weight.
+// Anything less is as likely a piece of that neighbour's tail.
+inline constexpr double kBarIfSpeck = 0.7;
 // Below one standard deviation, evidence only breaks ties between splits that must be made.
 inline constexpr double kForcedDoubt = 0.05;
 // A row this far below its cluster's peak is at least 2.9 standard deviations out.
@@ -179,8 +183,10 @@ inline constexpr double kAmpleBackground = 12;
 
 // --- Clusters in a background. "Levels" multiply the background's level; "counts" add to it.
 
-// The likelihood that picks the bandwidth: its sample, and the least that a site is given.
-inline constexpr std::size_t kLikelihoodSites = 2048;
+// The likelihood that picks the bandwidth: its sample, the rungs tried past its best, and the
+// least that a site is given.
+inline constexpr std::size_t kLikelihoodSites = 1024;
+inline constexpr std::size_t kLikelihoodPatience = 3;
 inline constexpr double kLikelihoodFloor = 1.6;
 // A true likelihood has 1 here. Less favours finer rungs, which part clusters that touch.
 inline constexpr double kOverfitPenalty = 0.35;
@@ -206,5 +212,7 @@ inline constexpr double kLinkCounts = 2.4;
 // A member's level, from other sites, is above the background and what blur spills from the peak.
 inline constexpr double kFloorLevels = 1.55;
 inline constexpr double kSpillOfPeak = 0.02;
+// Of its peak: a cluster keeps at least its top.
+inline constexpr double kHighestFloor = 0.75;
 
 }  // namespace dynaclust::heuristics

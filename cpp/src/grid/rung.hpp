@@ -44,6 +44,8 @@ struct Rung : Counts {
 
   Rung(Counts binned, const Runner& runner);
 
+  // Whether the data is mostly in groups no wider than the blur.
+  bool shows_points() const { return 3 * sharpening > (1 << shape.dimensions()) - 1; }
   double kernel_volume() const;
   std::vector<float> level_on(const Lattice& other) const;
   // The level that the other sites make at this one.

@@ -32,10 +32,8 @@ double stray_mass(double mass) { return std::clamp(kStrayShare * mass, kLoneMass
 std::optional<Division> groups_far_apart(const Rung& rung, double mass, double least_mass,
                                          const Inheritance& inheritance, double lateral_gain,
                                          const Runner& runner) {
-  const double sharpening_of_point = (1 << rung.shape.dimensions()) - 1;
   const Extents& extent = rung.grid.extent;
-  if (2 * rung.sharpening < sharpening_of_point ||
-      *std::max_element(extent.begin(), extent.end()) < kFarApartCells) {
+  if (!rung.shows_points() || *std::max_element(extent.begin(), extent.end()) < kFarApartCells) {
     return std::nullopt;
   }
   Landscape landscape(rung, lateral_gain, runner);
@@ -51,6 +49,8 @@ std::optional<Division> groups_far_apart(const Rung& rung, double mass, double l
     if (is_stray.back() || tree[region].peak != basin) continue;
     // Anything less than a point apart from the rest goes with its nearest group, to be seen there.
     const double peak = tree.peak_of(region).level;
+    if (tree.death_level(region) > 0 && tree[region].mass < kFewestPerRoot * std::sqrt(mass))
+      continue;
     if (2 * peak < rung.own * std::max(tree[region].mass, 1.5 * stray_mass(mass)) ||
         (kFarApartDepth * peak < tree.death_level(region) &&
          tree[region].mass < kStrayShare * mass)) {

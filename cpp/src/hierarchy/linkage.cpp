@@ -17,18 +17,27 @@ std::vector<double> linkage(Span<const std::int32_t> basin_of_row, Span<const fl
     require(basin >= kNone && basin < basins, "there is no basin ", basin);
     return rows + (basin == kNone ? basins : basin);
   };
+  std::vector<std::vector<std::int32_t>> rows_of(basins + 1);
+  for (std::int32_t row = 0; row < rows; ++row)
+    rows_of[member(basin_of_row[row]) - rows].push_back(row);
+
+  // Rows that join at one time pair off in rounds: SciPy draws a dendrogram by recursion, and a
+  // chain would be too deep for it.
   std::vector<Join> events;
-  for (std::int32_t row = 0; row < rows; ++row) {
-    const std::int32_t basin = basin_of_row[row], home = member(basin);
-    if (basin != kNone) events.push_back({row, home, births[basin], 0});
-  }
+  const auto gather = [&](std::int32_t home, float time) {
+    const std::vector<std::int32_t>& own = rows_of[home - rows];
+    for (std::size_t step = 1; step < own.size(); step *= 2) {
+      for (std::size_t i = 0; i + step < own.size(); i += 2 * step)
+        events.push_back({own[i], own[i + step], time, 0});
+    }
+    if (!own.empty()) events.push_back({own[0], home, time, 0});
+  };
+  for (std::int32_t basin = 0; basin < basins; ++basin) gather(member(basin), births[basin]);
   for (const Join& join : joins) {
     events.push_back({member(join.first), member(join.second), join.time, 0});
   }
+  gather(member(kNone), end_time);
   events.push_back({rows, member(kNone), end_time, 0});
-  for (std::int32_t row = 0; row < rows; ++row) {
-    if (basin_of_row[row] == kNone) events.push_back({row, member(kNone), end_time, 0});
-  }
   std::stable_sort(events.begin(), events.end(),
                    [](const Join& a, const Join& b) { return a.time < b.time; });
 

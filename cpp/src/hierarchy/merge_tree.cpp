@@ -82,20 +82,33 @@ std::int32_t MergeTree::meeting(std::int32_t first, std::int32_t second) const {
 
 void MergeTree::weigh(Span<const std::int32_t> basins, Span<const float> times,
                       Span<const float> weights, Span<const std::int32_t> only) {
-  for (Node& node : nodes_) node.mass = node.excited = node.aged = 0;
+  struct Step {
+    float birth, death, birth_of_jump;
+    std::int32_t parent, jump;
+    std::int32_t last;  // For a basin, where its last site went: the next is usually near in time.
+  };
+  std::vector<Step> steps(nodes_.size());
+  for (std::int32_t index = 0; index <= root(); ++index) {
+    Node& node = nodes_[index];
+    node.mass = node.excited = node.aged = 0;
+    steps[index] = {node.birth,  death(index), nodes_[jump_[index]].birth,
+                    node.parent, jump_[index], index};
+  }
 
   for (std::size_t index = 0; index < (only.empty() ? basins.size() : only.size()); ++index) {
     const std::size_t site = only.empty() ? index : only[index];
-    std::int32_t node = basins[site];
-    if (node == kNone) continue;
-    nodes_[node].mass += weights[site];
+    const std::int32_t basin = basins[site];
+    if (basin == kNone) continue;
+    nodes_[basin].mass += weights[site];
     const float time = times[site];
     if (time >= end_time_) continue;
-    while (death(node) <= time) {
-      node = nodes_[jump_[node]].birth <= time ? jump_[node] : nodes_[node].parent;
+    std::int32_t node = steps[steps[basin].last].birth <= time ? steps[basin].last : basin;
+    while (steps[node].death <= time) {
+      node = steps[node].birth_of_jump <= time ? steps[node].jump : steps[node].parent;
     }
+    steps[basin].last = node;
     nodes_[node].excited += weights[site];
-    nodes_[node].aged += double{weights[site]} * (death(node) - time);
+    nodes_[node].aged += double{weights[site]} * (steps[node].death - time);
   }
 
   for (std::int32_t index = basin_count(); index <= root(); ++index) {
