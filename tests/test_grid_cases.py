@@ -30,6 +30,20 @@ def test_uneven_duplicates(clean):
     assert score(labels, model.predict(X)) > 0.97
 
 
+def test_a_few_much_repeated_rows(clean):
+    X, labels = clean
+    model = fit(np.vstack([X, np.repeat(X[:3], 200, axis=0)]))
+    assert score(labels, model.predict(X)) > 0.97
+    assert model.summary()["size"].to_list() == np.bincount(model.labels_ + 1)[1:].tolist()
+
+
+@pytest.mark.parametrize("spreads", [(0.2, 40), (1, 1e5), (1, 1, 100), (1, 30, 1000)])
+def test_one_cloud_with_unlike_spreads(spreads):
+    rng = np.random.default_rng(0)
+    for draw in (rng.standard_normal, rng.random):
+        assert fit(draw((3000, len(spreads))) * spreads).n_clusters_ == 1
+
+
 @pytest.mark.parametrize("step", [0.01, 0.1, 0.5, 1, 2])
 def test_rounded_values(clean, step):
     X, labels = clean

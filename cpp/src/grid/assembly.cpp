@@ -19,12 +19,6 @@ void add_patch(const Group& group, const std::vector<std::int32_t>& targets, Atl
   atlas.levels.insert(atlas.levels.end(), division.level.begin(), division.level.end());
 }
 
-double squared_distance(const Point& a, const Point& b) {
-  double sum = 0;
-  for (int axis = 0; axis < kMostColumns; ++axis) sum += (a[axis] - b[axis]) * (a[axis] - b[axis]);
-  return sum;
-}
-
 // The joins that remain when each basin gives way to its owner.
 template <typename Keep>
 void for_each_join_between(const std::vector<Join>& joins, const std::vector<std::int32_t>& owners,
@@ -151,7 +145,12 @@ class Assembler {
         model_.joins.push_back(
             {nearest(a, join.second), nearest(b, join.first), join.time, join.level});
       });
+      bool has_plain_tile = false;
       for (std::size_t part = 0; part < division.parts.size(); ++part) {
+        // Tiles in which nothing was found are one cluster between them.
+        if (division.is_arbitrary && of_parts[part].size() == 1 &&
+            std::exchange(has_plain_tile, true))
+          continue;
         seeds_below_[index].insert(seeds_below_[index].end(), of_parts[part].begin(),
                                    of_parts[part].end());
       }
@@ -164,9 +163,9 @@ class Assembler {
   // Moments are taken about each basin's peak, which keeps them exact under large offsets.
   void tally() {
     std::vector<Point> sums(model_.basins.size());
-    const auto add_sites = [&](std::size_t index) {
+    const auto add_sites = [&](std::size_t index, const std::vector<Site>& some) {
       const Sites& sites = groups_[index].sites;
-      for (const Site& site : sites.all) {
+      for (const Site& site : some) {
         const std::int32_t found = model_.atlas.basin_at(site.point, index);
         if (found == kNone) continue;
         GridBasin& basin = model_.basins[found];
@@ -179,10 +178,11 @@ class Assembler {
     };
     // Only the final groups have basins to themselves.
     runner_.parallel_for(groups_.size(), [&](std::size_t index) {
-      if (groups_[index].division.is_final) add_sites(index);
+      if (groups_[index].division.is_final) add_sites(index, groups_[index].sites.all);
     });
     for (std::size_t index = 0; index < groups_.size(); ++index) {
-      if (!groups_[index].division.is_final) add_sites(index);
+      if (!groups_[index].division.is_final) add_sites(index, groups_[index].sites.all);
+      add_sites(index, groups_[index].sites.unheard);
     }
     for (std::size_t index = 0; index < sums.size(); ++index) {
       GridBasin& basin = model_.basins[index];

@@ -116,10 +116,16 @@ double plateau_level(const Rung& rung) {
   return 0;
 }
 
+// A box thinner than the kernel is filled evenly by anything.
+bool has_room(const Rung& rung) {
+  const std::vector<std::size_t> extents = rung.shape.extents();
+  return *std::min_element(extents.begin(), extents.end()) > 1.5 * rung.kernel_width;
+}
+
 double even_density(const Ladder& ladder, const Sites& sites) {
   double surplus_before = 0;
   for (const Rung& rung : ladder.rungs) {
-    if (rung.mass_with_few_neighbours < kFewestInBackground / 2) continue;
+    if (!has_room(rung) || rung.mass_with_few_neighbours < kFewestInBackground / 2) continue;
     const Sparseness found(rung, sites);
     // A surplus shows best one rung before evenness does.
     const double surplus = std::max(found.surplus, std::exchange(surplus_before, found.surplus));
@@ -130,7 +136,7 @@ double even_density(const Ladder& ladder, const Sites& sites) {
   // A plateau stands out only on a rung where its level is steady.
   for (std::size_t rung = ladder.rungs.size(), tries = 0; rung-- > 0 && tries < kPlateauRungs;
        ++tries) {
-    const double level = plateau_level(ladder.rungs[rung]);
+    const double level = has_room(ladder.rungs[rung]) ? plateau_level(ladder.rungs[rung]) : 0;
     if (level > 0) return level / ladder.rungs[rung].kernel_volume();
   }
   return 0;

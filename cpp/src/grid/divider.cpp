@@ -76,7 +76,11 @@ class Divider {
 
   std::optional<Division> climb_ladder() {
     std::optional<Division> far_apart;
-    const auto found_far_apart = [&](const Rung& rung) {
+    const auto enough = [&](const Rung& rung) {
+      // A cluster that is resolved has no use for rungs much finer than suit the others.
+      if (rung.kernel_volume() < standard_.background.usual_kernel / kUsualRange &&
+          standard_.background.heavy && rung.sharpening < kCurveSharpening)
+        return true;
       if (!may_divide()) return false;
       far_apart = groups_far_apart(rung, mass_, standard_.least_mass, inheritance_,
                                    options_.lateral_gain, runner_);
@@ -85,7 +89,7 @@ class Divider {
     ladder_ = build_ladder(sites_,
                            {inheritance_.work_share, options_.bandwidth,
                             inheritance_.seeks_background || background(), box_},
-                           found_far_apart, runner_);
+                           enough, runner_);
     landscapes_.resize(ladder_.rungs.size());
     return far_apart;
   }
@@ -215,10 +219,22 @@ class Divider {
     const Rung& rung = ladder_.rungs[finest()];
     if (!ladder_.unresolved || background() || !may_divide() || rung.area < kTiledArea)
       return std::nullopt;
-    const Choice choice = choose(finest(), finest() + 1, {standard_.least_mass});
-    if (!has_parts_for_tiles(box_, mass_, choice.nodes.size())) return std::nullopt;
+    Choice choice = choose(finest(), finest() + 1, {standard_.least_mass});
+    const bool blindly = !has_parts_for_tiles(box_, mass_, choice.nodes.size());
+    if (blindly) {
+      if (rung.sharpening > kResolvedSharpening || !sites_.sampling.rounded_by_us())
+        return std::nullopt;
+      // The clusters are too small even to show, so any valley will do as a tile's edge.
+      const MergeTree& tree = landscapes_[finest()]->tree;
+      choice.nodes.clear();
+      for (std::int32_t basin = 0; basin < tree.basin_count(); ++basin) {
+        if (tree[basin].mass > 0) choice.nodes.push_back(basin);
+      }
+      if (!has_parts_for_tiles(box_, 0, choice.nodes.size())) return std::nullopt;
+    }
     Division division = into_parts(choice, true);
     gather_into_tiles(box_, mass_, division);
+    division.is_arbitrary = blindly;
     return division;
   }
 

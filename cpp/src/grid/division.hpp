@@ -41,6 +41,7 @@ struct Division {
 
   std::vector<Part> parts;
   bool is_final = false;               // The parts are clusters.
+  bool is_arbitrary = false;           // The parts are tiles, and their edges say nothing.
   bool unresolved = false;             // There is structure finer than the finest grid.
   double claim_to_split = -Box::kFar;  // Should more clusters be wanted than the data supports.
 

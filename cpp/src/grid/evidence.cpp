@@ -132,7 +132,7 @@ std::int32_t Evidence::host_of(std::int32_t node) const {
   const bool is_spike = background_level_ == 0 &&
                         tree_.peak_of(node).level > kSpikeContrast * tree_.peak_of(other).level &&
                         thinness(other) < kHostThinness && saddle > kHostFlatness * height(other) &&
-                        tree_[other].excited > kHostMass * tree_[node].excited;
+                        tree_[other].mass > kHostMass * tree_[node].mass;
   return is_spike ? other : kNone;
 }
 

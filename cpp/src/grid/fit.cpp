@@ -3,6 +3,7 @@
 #include "dynaclust/errors.hpp"
 #include "grid/assembly.hpp"
 #include "grid/divider.hpp"
+#include "grid/heuristics.hpp"
 
 namespace dynaclust {
 namespace {
@@ -172,7 +173,16 @@ class Fitter {
 
 GridModel fit_grid(const std::function<void(Survey&)>& read_rows, const GridOptions& options,
                    const Runner& runner) {
-  return assemble(Fitter(read_rows, options, runner).run(), options, runner);
+  GridOptions trial = options;
+  for (int attempt = 1;; ++attempt) {
+    GridModel model = assemble(Fitter(read_rows, trial, runner).run(), options, runner);
+    // A split that was forced in a background can leave a side that is all noise.
+    const std::int64_t shortfall =
+        options.clusters - static_cast<std::int64_t>(model.ranking.size());
+    if (shortfall <= 0 || shortfall > model.clusters || attempt == heuristics::kForcingAttempts)
+      return model;
+    trial.clusters += static_cast<std::int32_t>(shortfall << attempt);
+  }
 }
 
 std::vector<std::int32_t> cluster_on_grid(const Rows<double>& rows, const GridOptions& options,

@@ -18,6 +18,8 @@ inline constexpr std::size_t kSampledSites = 4096;
 inline constexpr std::size_t kFewestRoundedValues = 5;
 // So many heavy sites can be real spikes, such as zeros or a saturated detector.
 inline constexpr std::size_t kBelievedSpikes = 10;
+// Such a spike is among other rows if several lie within this share of the data's extent.
+inline constexpr double kSpikeReach = 0.03;
 // The lattice that rows are counted on stays within the last-level cache until they are very many.
 inline constexpr double kMostCountingNodes = 1 << 22;
 inline double counting_nodes(double observations, int dimensions) {
@@ -105,6 +107,7 @@ inline constexpr double kPlateauShare = 0.01;  // Of its neighbour's weight.
 inline constexpr double kBarIfSpeck = 0.7;
 // Below one standard deviation, evidence only breaks ties between splits that must be made.
 inline constexpr double kForcedDoubt = 0.05;
+inline constexpr int kForcingAttempts = 5;
 // A row this far below its cluster's peak is at least 2.9 standard deviations out.
 inline constexpr double kOutskirts = 0.015;
 // Bounds the work on data that is clumped at every scale.
@@ -160,8 +163,8 @@ inline constexpr double kFewNeighbours = 2.5;
 inline constexpr double kFewestInBackground = 12;
 // On finer rungs any smooth density looks even.
 inline constexpr double kLeastTestableLevel = 0.4;
-// Odds of about 100 to 1, as several rungs are tried.
-inline constexpr double kEvenness = 4.5;
+// Odds of 400 to 1, as several rungs are tried.
+inline constexpr double kEvenness = 6;
 // Times the root of the level: the sites in a kernel where Gaussian tails have that level.
 inline constexpr double kLonelyInTail[] = {1.9, 1.45, 1.45};
 inline constexpr double kSurplus = 2;
@@ -192,6 +195,7 @@ inline constexpr double kLikelihoodFloor = 1.6;
 inline constexpr double kOverfitPenalty = 0.35;
 // How strongly a cluster is drawn to the usual bandwidth.
 inline constexpr double kUsualPull = 7;
+inline constexpr double kUsualRange = 1.5;
 // Islands are for backgrounds too sparse for a valley to be significant.
 inline constexpr double kIslandLevel = 5;
 // An island's saddle is below the shore, and its peak is held against a little more than the

@@ -78,7 +78,7 @@ Sampling sampling_of(const std::vector<Site>& sites, const Census& census) {
     return sampling;
   }
 
-  // A few heavy sites are taken at their word; many are copies.
+  // Many heavy sites are copies. A few are spikes: clusters if alone, but no reason to split one.
   const double lightest = ranked_weight(sites, sites.size() - 1);
   const double lump = sites.size() > heuristics::kBelievedSpikes
                           ? ranked_weight(sites, heuristics::kBelievedSpikes)
@@ -90,11 +90,34 @@ Sampling sampling_of(const std::vector<Site>& sites, const Census& census) {
     squares += weight * weight;
   }
   sampling.unit = lump * squares / sum;
+  sampling.loudest = 2 * std::max(lump / sampling.unit, 1.0);
   if (census.complete() && lump > lightest) sampling.largest_lump = lump / sampling.unit;
   return sampling;
 }
 
+// A much repeated row among others is no reason to split their cluster. Alone, it is one.
+void quieten_spikes(const Box& box, Sites& sites) {
+  const double loudest = sites.sampling.loudest,
+               reach = heuristics::kSpikeReach * box.longest_side();
+  for (Site& spike : sites.all) {
+    if (spike.weight <= loudest) continue;
+    const auto neighbours =
+        std::count_if(sites.all.begin(), sites.all.end(), [&](const Site& site) {
+          return squared_distance(site.point, spike.point) < reach * reach;
+        });
+    if (neighbours <= heuristics::kFewestInCluster) continue;
+    sites.unheard.push_back({spike.point, spike.weight - loudest});
+    spike.weight = loudest;
+  }
+}
+
 }  // namespace
+
+double squared_distance(const Point& a, const Point& b) {
+  double sum = 0;
+  for (int axis = 0; axis < kMostColumns; ++axis) sum += (a[axis] - b[axis]) * (a[axis] - b[axis]);
+  return sum;
+}
 
 Box Sites::box() const {
   Box box;
@@ -135,6 +158,7 @@ Sites sites_of(const Census& census, double bandwidth) {
   Sampling& sampling = sites.sampling = sampling_of(sites.all, census);
   if (census.complete()) {
     for (Site& site : sites.all) site.weight /= sampling.unit;
+    quieten_spikes(census.box(), sites);
     return sites;
   }
 

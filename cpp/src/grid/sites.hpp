@@ -13,8 +13,9 @@ struct Sampling {
   double unit = 1;
   // If positive, a site's weight is one lump, up to this much, and not a count of observations.
   double largest_lump = 0;
-  Point step{};      // The spacing of each column's values; 0 if they are continuous.
-  Lattice rounding;  // What we rounded the rows to, if it has more than one node.
+  double loudest = Box::kFar;  // The most weight that the field is shown at one site.
+  Point step{};                // The spacing of each column's values; 0 if they are continuous.
+  Lattice rounding;            // What we rounded the rows to, if it has more than one node.
 
   bool rounded_by_us() const { return rounding.size() > 1; }
 };
@@ -22,6 +23,7 @@ struct Sampling {
 struct Sites {
   std::vector<Site> all;
   Sampling sampling;
+  std::vector<Site> unheard = {};  // Weight that counts in a cluster's size but not in its shape.
 
   Box box() const;
   double mass() const;
@@ -40,6 +42,7 @@ Lattice lattice_over(const Box& box, const Point& spacing);
 // The spacing at which lattice_over has about this many nodes.
 double spacing_for(const Box& box, double nodes);
 
+double squared_distance(const Point& a, const Point& b);
 int varying_columns(const Box& box);
 
 }  // namespace dynaclust

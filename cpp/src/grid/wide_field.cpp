@@ -130,7 +130,7 @@ bool has_parts_for_tiles(const Box& box, double mass, std::size_t parts) {
 }
 
 void gather_into_tiles(const Box& box, double mass, Division& division) {
-  const double tiles = tiles_for(box, mass);
+  const double tiles = std::min(tiles_for(box, mass), division.parts.size() / kFewestPartsInTile);
   double side = box.longest_side() / 1.999;
   const auto count_along = [&](int axis) {
     return std::ceil(std::max(box.side(axis) / side, 1.0));
