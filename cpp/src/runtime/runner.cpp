@@ -19,18 +19,24 @@ thread_local int worker_index = 0;
 thread_local bool in_parallel_for = false;
 
 #ifdef _OPENMP
-// libgomp's threads do not survive fork, and a child would wait for them for ever. LLVM's runtime
-// starts afresh in a child by itself, and hangs there if it was paused.
-void release_threads_before_fork() {
-#ifndef KMP_VERSION_MAJOR
+// OpenMP's threads do not survive fork, and a child would wait for them for ever.
+#ifdef KMP_VERSION_MAJOR
+// LLVM's runtime hangs in the child even if it was paused, so the child does without threads.
+bool threads_are_usable() {
+  static bool forked = false;
+  static const int registered = pthread_atfork(nullptr, nullptr, [] { forked = true; });
+  return registered == 0 && !forked;
+}
+#else
+bool threads_are_usable() {
   static const int registered =
       pthread_atfork([] { omp_pause_resource_all(omp_pause_soft); }, nullptr, nullptr);
-  static_cast<void>(registered);
-#endif
+  return registered == 0;
 }
+#endif
 
 void on_each_thread(int threads, const std::function<void()>& work) {
-  release_threads_before_fork();
+  if (!threads_are_usable()) return work();
 #pragma omp parallel num_threads(threads)
   {
     worker_index = omp_get_thread_num();
