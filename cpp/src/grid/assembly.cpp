@@ -1,6 +1,7 @@
 #include "grid/assembly.hpp"
 
 #include <numeric>
+#include <utility>
 
 #include "dynaclust/hierarchy/selection.hpp"
 #include "grid/heuristics.hpp"

@@ -1,6 +1,7 @@
 #include "grid/background.hpp"
 
 #include <cmath>
+#include <utility>
 
 #include "grid/heuristics.hpp"
 

@@ -1,6 +1,7 @@
 #include "grid/divider.hpp"
 
 #include <cmath>
+#include <utility>
 
 #include "grid/heuristics.hpp"
 #include "grid/wide_field.hpp"

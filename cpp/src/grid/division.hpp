@@ -54,6 +54,10 @@ struct Division {
   void merge_parts(const std::vector<std::int32_t>& into, std::vector<Part> merged);
 
   std::vector<std::int32_t> seeds() const;
+  std::int32_t part_at(const Point& point) const {
+    const std::int32_t basin = basins[grid.nearest(point.data())];
+    return is_noise[basin] ? kNone : part_of[basin];
+  }
   Point peak_of(std::int32_t basin) const { return grid.point(peak_cells[basin]); }
 };
 

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <map>
+#include <utility>
 
 #include "dynaclust/union_find.hpp"
 #include "grid/heuristics.hpp"
@@ -129,8 +130,10 @@ double Evidence::island_bar() const {
 std::int32_t Evidence::host_of(std::int32_t node) const {
   const std::int32_t other = tree_.sibling(node);
   const double saddle = landscape_.reliefs[node].saddle;
+  const double peak = tree_.peak_of(node).level, host_peak = tree_.peak_of(other).level;
   const bool is_spike = background_level_ == 0 &&
-                        tree_.peak_of(node).level > kSpikeContrast * tree_.peak_of(other).level &&
+                        (peak > kSpikeContrast * host_peak ||
+                         peak - saddle > kSpikeProminence * (host_peak - saddle)) &&
                         thinness(other) < kHostThinness && saddle > kHostFlatness * height(other) &&
                         tree_[other].mass > kHostMass * tree_[node].mass;
   return is_spike ? other : kNone;

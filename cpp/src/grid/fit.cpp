@@ -1,5 +1,7 @@
 #include "dynaclust/grid/fit.hpp"
 
+#include <utility>
+
 #include "dynaclust/errors.hpp"
 #include "grid/assembly.hpp"
 #include "grid/divider.hpp"
@@ -122,8 +124,7 @@ class Fitter {
     std::vector<std::size_t> sizes(parts.size() + 1);
     part_of.reserve(group.sites.all.size());
     for (const Site& site : group.sites.all) {
-      const std::int32_t basin = division.basins[division.grid.nearest(site.point.data())];
-      part_of.push_back(division.is_noise[basin] ? kNone : division.part_of[basin]);
+      part_of.push_back(division.part_at(site.point));
       ++sizes[part_of.back() + 1];
     }
     for (std::size_t part = 0; part < parts.size(); ++part)
@@ -135,6 +136,10 @@ class Fitter {
           .push_back(group.sites.all[site]);
     }
     group.sites.all = std::move(rest);
+    for (const Site& site : std::exchange(group.sites.unheard, {})) {
+      const std::int32_t part = division.part_at(site.point);
+      (part == kNone ? group : parts[part]).sites.unheard.push_back(site);
+    }
 
     for (std::size_t index = 0; index < parts.size(); ++index) {
       Group& part = parts[index];

@@ -20,6 +20,8 @@ inline constexpr std::size_t kFewestRoundedValues = 5;
 inline constexpr std::size_t kBelievedSpikes = 10;
 // Such a spike is among other rows if several lie within this share of the data's extent.
 inline constexpr double kSpikeReach = 0.03;
+// On a lattice, a node with more than this times its neighbours' count is taken for a cluster.
+inline constexpr double kLoudestRepeat = 100;
 // The lattice that rows are counted on stays within the last-level cache until they are very many.
 inline constexpr double kMostCountingNodes = 1 << 22;
 inline double counting_nodes(double observations, int dimensions) {
@@ -130,6 +132,7 @@ inline constexpr double kGapNearness = 0.2;
 
 // The spike is much the higher and beyond doubt; its host is flat, thick and at least as heavy.
 inline constexpr double kSpikeContrast = 1.8;
+inline constexpr double kSpikeProminence = 4;
 inline constexpr double kSpikeSpare = 5;
 inline constexpr double kHostFlatness = 0.6;
 inline constexpr double kHostThinness = 1.6;

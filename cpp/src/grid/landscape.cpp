@@ -3,6 +3,7 @@
 #include <cmath>
 #include <limits>
 #include <numeric>
+#include <utility>
 
 #include "dynaclust/field/ignition.hpp"
 #include "grid/heuristics.hpp"

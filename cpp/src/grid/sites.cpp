@@ -111,6 +111,21 @@ void quieten_spikes(const Box& box, Sites& sites) {
   }
 }
 
+// The same for a node's count. One that dwarfs its neighbours' may be a tight cluster, and stays.
+double quietened(Span<const double> counts, const Lattice& lattice, std::size_t node, double unit) {
+  double most = 0;
+  std::size_t stride = 1;
+  for (int axis = kMostColumns - 1; axis >= 0; stride *= lattice.extent[axis--]) {
+    if (lattice.extent[axis] == 1) continue;
+    if (node >= stride) most = std::max(most, counts[node - stride]);
+    if (node + stride < counts.size()) most = std::max(most, counts[node + stride]);
+  }
+  const double count = counts[node];
+  const bool is_repeat =
+      count > 3 * most + heuristics::kStrayMass * unit && count < heuristics::kLoudestRepeat * most;
+  return is_repeat ? most : count;
+}
+
 }  // namespace
 
 double squared_distance(const Point& a, const Point& b) {
@@ -181,11 +196,19 @@ Sites sites_of(const Census& census, double bandwidth) {
 void add_counted_sites(Span<const double> counts, Sites& sites) {
   const Lattice& lattice = sites.sampling.rounding;
   sites.all.reserve(counts.size() - std::count(counts.begin(), counts.end(), 0.0));
-  const double* count = counts.data();
+  const double unit = sites.sampling.unit;
+  std::size_t node = 0;
   lattice.for_each_node([&](const Point& point) {
-    if (*count > 0) sites.all.push_back({point, *count / sites.sampling.unit});
-    ++count;
+    if (const double count = counts[node]; count > 0) {
+      const double heard =
+          count > heuristics::kStrayMass * unit ? quietened(counts, lattice, node, unit) : count;
+      sites.all.push_back({point, heard / unit});
+      if (heard < count) sites.unheard.push_back({point, (count - heard) / unit});
+    }
+    ++node;
   });
+  ++count;
+});
 }
 
 }  // namespace dynaclust
