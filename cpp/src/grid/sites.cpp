@@ -207,8 +207,6 @@ void add_counted_sites(Span<const double> counts, Sites& sites) {
     }
     ++node;
   });
-  ++count;
-});
 }
 
 }  // namespace dynaclust
