@@ -49,6 +49,10 @@ class Divider {
       std::optional<Division> of_core = divided_core();
       return of_core ? std::move(*of_core) : as_one_cluster();
     }
+    if (inheritance_.in_vast_field && standard_.background.heavy &&
+        choice.nodes.size() > kManyIslands) {
+      return into_clusters(choice);
+    }
     Division division = into_parts(choice, ladder_.unresolved && sites_.sampling.rounded_by_us());
     if (!background() && ladder_.rungs[choice.rung].is_curves) mend_curves(choice, division);
     return division;
@@ -236,6 +240,7 @@ class Divider {
     Division division = into_parts(choice, true);
     gather_into_tiles(box_, mass_, division);
     division.is_arbitrary = blindly;
+    for (Part& tile : division.parts) tile.inheritance.in_vast_field |= inheritance_.in_vast_field;
     return division;
   }
 

@@ -13,11 +13,12 @@ struct Inheritance {
   Background background = {};
   bool seeks_background = true;  // If none was found in the whole, a part could only imagine one.
   bool isolated = false;
-  bool afresh = true;      // The whole's grids were far too coarse for it.
-  float significance = 0;  // Of the split that made it.
-  double saddle = 0;       // Of that split, as weight in a unit of volume.
-  bool has_holes = false;  // Spikes were cut out of it, and the rims are not clusters.
-  double work_share = 1;   // Its share of the data that the same grids served.
+  bool afresh = true;          // The whole's grids were far too coarse for it.
+  float significance = 0;      // Of the split that made it.
+  double saddle = 0;           // Of that split, as weight in a unit of volume.
+  bool has_holes = false;      // Spikes were cut out of it, and the rims are not clusters.
+  bool in_vast_field = false;  // It is one of very many tiles.
+  double work_share = 1;       // Its share of the data that the same grids served.
   int depth = 0;
 };
 

@@ -157,6 +157,9 @@ inline constexpr double kCoreSide = 0.3;
 inline constexpr double kTileMass[] = {16384, 16384, 4096};
 inline constexpr double kFewestPartsInTile = 4;
 inline constexpr double kTiledArea = 500;
+// Past this, grids for each of a tile's many islands would take ten times the memory of the rows.
+inline constexpr double kTilesInVastField = 24;
+inline constexpr std::size_t kManyIslands = 30;
 
 // --- Finding a background
 

@@ -149,7 +149,10 @@ void gather_into_tiles(const Box& box, double mass, Division& division) {
       at[axis] = static_cast<std::int32_t>(along * count_along(axis));
     }
     const auto [tile, is_new] = tile_at.emplace(at, gathered.size());
-    if (is_new) gathered.push_back({part.seed, {}});
+    if (is_new) {
+      gathered.push_back({part.seed, {}});
+      gathered.back().inheritance.in_vast_field = tiles > kTilesInVastField;
+    }
     tile_of.push_back(tile->second);
   }
   division.merge_parts(tile_of, std::move(gathered));
