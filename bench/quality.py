@@ -1,10 +1,13 @@
-"""Scores the default method on freshly drawn shapes and clouds, and on a very large field."""
+"""Scores the default method on public sets, fresh shapes and clouds, and a very large field."""
 
 import argparse
 import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
 
 import numpy as np
-from sklearn.cluster import HDBSCAN
+from fast_hdbscan import HDBSCAN
 
 import dynaclust as dc
 import shapes
@@ -16,21 +19,55 @@ CONTENDERS = {
     "default": lambda X, k: dc.FieldClustering().fit_predict(X),
     "no lateral term": lambda X, k: fit_grid(X, None, FieldOptions(), Job(), 0).labels(),
     "told k": lambda X, k: dc.FieldClustering(k).fit_predict(X),
-    "HDBSCAN, 15": lambda X, k: HDBSCAN(15, allow_single_cluster=k == 1, copy=True).fit_predict(X),
+    "HDBSCAN, size 15": lambda X, k: HDBSCAN(min_cluster_size=15).fit_predict(X),
 }
 
 
-def families(rng: np.random.Generator, draws: int) -> None:
-    print(f"| Family | {' | '.join(CONTENDERS)} |\n|---|{'--:|' * len(CONTENDERS)}")
-    means = {}
-    for family in shapes.FAMILIES:
-        sets = [family(rng) for _ in range(draws)]
-        scores = [
-            [shapes.score(y, fit(X, y.max() + 1)) for fit in CONTENDERS.values()] for X, y in sets
-        ]
-        means[family.__name__.replace("_", " ")] = np.mean(scores, axis=0)
-    for name, row in (means | {"all": np.mean(list(means.values()), axis=0)}).items():
+Case = tuple[np.ndarray, list[np.ndarray]]  # Rows, and one or more true labellings.
+
+
+def print_scores(groups: dict[str, list[Case]], with_mean: bool) -> None:
+    def best(fit: Any, X: np.ndarray, truths: list[np.ndarray]) -> float:
+        return max(shapes.score(y, fit(X, len(set(y) - {-1}))) for y in truths)
+
+    means = {
+        name: [np.mean([best(fit, *case) for case in cases]) for fit in CONTENDERS.values()]
+        for name, cases in groups.items()
+    }
+    if with_mean:
+        means["all"] = np.mean(list(means.values()), axis=0)
+    print(f"| Sets | {' | '.join(CONTENDERS)} |\n|---|{'--:|' * len(CONTENDERS)}")
+    for name, row in means.items():
         print(f"| {name} | {' | '.join(f'{value:.3f}' for value in row)} |")
+
+
+def families(rng: np.random.Generator, draws: int) -> None:
+    groups = {
+        family.__name__.replace("_", " "): [(X, [y]) for X, y in (family(rng) for _ in range(draws))]
+        for family in shapes.FAMILIES
+    }
+    print_scores(groups, with_mean=True)
+
+
+def public(folder: Path) -> None:
+    def battery() -> Iterator[Case]:
+        for path in sorted(folder.glob("battery/*/*.data.gz")):
+            labellings = path.parent.glob(path.name.replace(".data.", ".labels*."))
+            if (X := np.loadtxt(path)).shape[1] <= 3:
+                yield X, [np.loadtxt(file, dtype=int) - 1 for file in labellings]
+
+    def labelled(pattern: str, noise: int) -> Iterator[Case]:
+        for path in sorted(folder.glob(pattern)):
+            table = np.loadtxt(path, delimiter=",", skiprows=1)
+            if table[:, -1].max() > noise:
+                yield table[:, :-1], [table[:, -1].astype(int) - noise - 1]
+
+    groups = {
+        "shapes": list(battery()),
+        "microscopy": list(labelled("microscopy/*.csv", noise=0)),
+        "cytometry": list(labelled("real/cytometry_barcode.csv.gz", noise=-1)),
+    }
+    print_scores({f"{name} ({len(cases)})": cases for name, cases in groups.items()}, with_mean=False)
 
 
 def clouds(rng: np.random.Generator, draws: int) -> None:
@@ -61,11 +98,17 @@ def large_field(rng: np.random.Generator, _: int) -> None:
 def main() -> None:
     suites = {suite.__name__: suite for suite in (families, clouds, large_field)}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("suite", choices=suites)
+    parser.add_argument("suite", choices=[*suites, "public"])
+    parser.add_argument("folder", nargs="?", type=Path, help="of the public data")
     parser.add_argument("--seed", type=int, default=2027, help="nothing was tuned on the default")
     parser.add_argument("--draws", type=int, default=10)
     args = parser.parse_args()
-    suites[args.suite](np.random.default_rng(args.seed), args.draws)
+    if args.suite != "public":
+        suites[args.suite](np.random.default_rng(args.seed), args.draws)
+    elif args.folder:
+        public(args.folder)
+    else:
+        parser.error("public needs the data's folder")
 
 
 if __name__ == "__main__":

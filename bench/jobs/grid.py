@@ -60,7 +60,7 @@ def our_predict(data: shapes.Labelled) -> Any:
 def approximate_predict(data: shapes.Labelled) -> Any:
     import hdbscan
 
-    model = hdbscan.HDBSCAN(100, 10, prediction_data=True).fit(data[0][:20_000])
+    model = hdbscan.HDBSCAN(100, 10, prediction_data=True, core_dist_n_jobs=1).fit(data[0][:20_000])
     return lambda: hdbscan.approximate_predict(model, data[0])[0]
 
 

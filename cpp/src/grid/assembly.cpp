@@ -99,8 +99,8 @@ class Assembler {
       }
       add_patch(groups_[index], targets, model_.atlas);
       if (division.is_final) list_clusters(index, first);
-      division.basins = {};
-      division.level = {};
+      division.basins = std::vector<std::int32_t>();  // The atlas has them now.
+      division.level = std::vector<float>();
     }
   }
 

@@ -117,10 +117,10 @@ double plateau_level(const Rung& rung) {
   return 0;
 }
 
-// A box thinner than the kernel is filled evenly by anything.
+// A box hardly thicker than the kernel is filled evenly by anything.
 bool has_room(const Rung& rung) {
   const std::vector<std::size_t> extents = rung.shape.extents();
-  return *std::min_element(extents.begin(), extents.end()) > 1.5 * rung.kernel_width;
+  return *std::min_element(extents.begin(), extents.end()) > kRoomKernels * rung.kernel_width;
 }
 
 double even_density(const Ladder& ladder, const Sites& sites) {

@@ -167,6 +167,8 @@ inline constexpr std::size_t kManyIslands = 30;
 inline constexpr double kFewNeighbours = 2.5;
 // Fewer sites than this are the ones that set the box, and say nothing of what fills it.
 inline constexpr double kFewestInBackground = 12;
+// The kernels that must fit across the box for its evenness to mean anything.
+inline constexpr double kRoomKernels = 2.5;
 // On finer rungs any smooth density looks even.
 inline constexpr double kLeastTestableLevel = 0.4;
 // Odds of 400 to 1, as several rungs are tried.
