@@ -43,7 +43,9 @@ def print_scores(groups: dict[str, list[Case]], with_mean: bool) -> None:
 
 def families(rng: np.random.Generator, draws: int) -> None:
     groups = {
-        family.__name__.replace("_", " "): [(X, [y]) for X, y in (family(rng) for _ in range(draws))]
+        family.__name__.replace("_", " "): [
+            (X, [y]) for X, y in (family(rng) for _ in range(draws))
+        ]
         for family in shapes.FAMILIES
     }
     print_scores(groups, with_mean=True)
@@ -67,7 +69,9 @@ def public(folder: Path) -> None:
         "microscopy": list(labelled("microscopy/*.csv", noise=0)),
         "cytometry": list(labelled("real/cytometry_barcode.csv.gz", noise=-1)),
     }
-    print_scores({f"{name} ({len(cases)})": cases for name, cases in groups.items()}, with_mean=False)
+    print_scores(
+        {f"{name} ({len(cases)})": cases for name, cases in groups.items()}, with_mean=False
+    )
 
 
 def clouds(rng: np.random.Generator, draws: int) -> None:

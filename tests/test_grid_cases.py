@@ -44,6 +44,13 @@ def test_one_cloud_with_unlike_spreads(spreads):
         assert fit(draw((3000, len(spreads))) * spreads).n_clusters_ == 1
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_two_thin_groups_side_by_side(seed):
+    rng = np.random.default_rng(seed)
+    X = np.c_[rng.normal(np.repeat([0.2, 0.6], 500), 0.04), rng.normal(3000, 4, 1000)]
+    assert fit(X).n_clusters_ == 2
+
+
 @pytest.mark.parametrize("step", [0.01, 0.1, 0.5, 1, 2])
 def test_rounded_values(clean, step):
     X, labels = clean

@@ -119,8 +119,10 @@ double plateau_level(const Rung& rung) {
 
 // A box hardly thicker than the kernel is filled evenly by anything.
 bool has_room(const Rung& rung) {
-  const std::vector<std::size_t> extents = rung.shape.extents();
-  return *std::min_element(extents.begin(), extents.end()) > kRoomKernels * rung.kernel_width;
+  std::vector<std::size_t> extents = rung.shape.extents();
+  std::sort(extents.begin(), extents.end());
+  const std::size_t across = extents[extents.size() > 2];
+  return extents[0] > kSlabKernels * rung.kernel_width && across > kRoomKernels * rung.kernel_width;
 }
 
 double even_density(const Ladder& ladder, const Sites& sites) {

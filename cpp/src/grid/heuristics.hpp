@@ -18,7 +18,8 @@ inline constexpr std::size_t kSampledSites = 4096;
 inline constexpr std::size_t kFewestRoundedValues = 5;
 // So many heavy sites can be real spikes, such as zeros or a saturated detector.
 inline constexpr std::size_t kBelievedSpikes = 10;
-// Such a spike is among other rows if several lie within this share of the data's extent.
+// Such a spike is among other rows if several lie within this share of the data's extent, or
+// within the sites' mean spacing.
 inline constexpr double kSpikeReach = 0.03;
 // On a lattice, a node with more than this times its neighbours' count is taken for a cluster.
 inline constexpr double kLoudestRepeat = 100;
@@ -66,7 +67,7 @@ inline constexpr float kInitialState = -1;
 inline constexpr double kRestingLevel = 0.003;
 // Inhibition must at least balance excitation, or fronts run through the valleys.
 inline constexpr double kExcitation = 0.1;
-inline constexpr double kInhibition = 0.15;
+inline constexpr double kInhibition = 0.1;
 inline constexpr double kExcitationCells = 1.3;
 inline constexpr double kInhibitionCells = 2.2;
 inline constexpr double kLateralReach = 2.5;
@@ -168,7 +169,8 @@ inline constexpr double kFewNeighbours = 2.5;
 // Fewer sites than this are the ones that set the box, and say nothing of what fills it.
 inline constexpr double kFewestInBackground = 12;
 // The kernels that must fit across the box for its evenness to mean anything.
-inline constexpr double kRoomKernels = 2.5;
+inline constexpr double kRoomKernels = 3.5;
+inline constexpr double kSlabKernels = 1.5;  // Across the thinnest of three sides.
 // On finer rungs any smooth density looks even.
 inline constexpr double kLeastTestableLevel = 0.4;
 // Odds of 400 to 1, as several rungs are tried.
@@ -198,32 +200,32 @@ inline constexpr double kAmpleBackground = 12;
 // least that a site is given.
 inline constexpr std::size_t kLikelihoodSites = 1024;
 inline constexpr std::size_t kLikelihoodPatience = 3;
-inline constexpr double kLikelihoodFloor = 1.6;
+inline constexpr double kLikelihoodFloor = 2;
 // A true likelihood has 1 here. Less favours finer rungs, which part clusters that touch.
-inline constexpr double kOverfitPenalty = 0.35;
+inline constexpr double kOverfitPenalty = 0.48;
 // How strongly a cluster is drawn to the usual bandwidth.
-inline constexpr double kUsualPull = 7;
+inline constexpr double kUsualPull = 5.5;
 inline constexpr double kUsualRange = 1.5;
 // Islands are for backgrounds too sparse for a valley to be significant.
 inline constexpr double kIslandLevel = 5;
 // An island's saddle is below the shore, and its peak is held against a little more than the
-// background, or half the saddle.
-inline constexpr double kShoreLevels = 4.6;
-inline constexpr double kShoreCounts = 4.3;
-inline constexpr double kIslandContrast = 1.2;
-inline constexpr double kIslandSaddle = 0.5;
+// background, or a share of the saddle.
+inline constexpr double kShoreLevels = 5.1;
+inline constexpr double kShoreCounts = 4.75;
+inline constexpr double kIslandContrast = 1.35;
+inline constexpr double kIslandSaddle = 0.6;
 // Its bar rises with the log of the kernels for each island found.
-inline constexpr double kIslandBar = 0.3;
+inline constexpr double kIslandBar = 0.2;
 inline constexpr double kIslandBarPerTry = 0.55;
-inline constexpr double kLeastIslandBar = 1.3;
+inline constexpr double kLeastIslandBar = 1;
 // Specks in a tail weigh up to about this times the root of their neighbour's peak.
 inline constexpr double kSpeckPerRoot = 0.5;
 // A neighbouring basin belongs to a cluster if their saddle is above what a background gives.
-inline constexpr double kLinkLevels = 3.2;
-inline constexpr double kLinkCounts = 2.4;
+inline constexpr double kLinkLevels = 3;
+inline constexpr double kLinkCounts = 2.5;
 // A member's level, from other sites, is above the background and what blur spills from the peak.
-inline constexpr double kFloorLevels = 1.55;
-inline constexpr double kSpillOfPeak = 0.02;
+inline constexpr double kFloorLevels = 2;
+inline constexpr double kSpillOfPeak = 0.04;
 // Of its peak: a cluster keeps at least its top.
 inline constexpr double kHighestFloor = 0.75;
 

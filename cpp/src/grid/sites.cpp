@@ -97,8 +97,9 @@ Sampling sampling_of(const std::vector<Site>& sites, const Census& census) {
 
 // A much repeated row among others is no reason to split their cluster. Alone, it is one.
 void quieten_spikes(const Box& box, Sites& sites) {
-  const double loudest = sites.sampling.loudest,
-               reach = heuristics::kSpikeReach * box.longest_side();
+  const double spacing = std::pow(sites.all.size(), -1.0 / std::max(varying_columns(box), 1));
+  const double reach = std::max(heuristics::kSpikeReach, spacing) * box.longest_side();
+  const double loudest = sites.sampling.loudest;
   for (Site& spike : sites.all) {
     if (spike.weight <= loudest) continue;
     const auto neighbours =
