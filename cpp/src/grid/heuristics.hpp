@@ -200,32 +200,32 @@ inline constexpr double kAmpleBackground = 12;
 // least that a site is given.
 inline constexpr std::size_t kLikelihoodSites = 1024;
 inline constexpr std::size_t kLikelihoodPatience = 3;
-inline constexpr double kLikelihoodFloor = 2;
+inline constexpr double kLikelihoodFloor = 1.77;
 // A true likelihood has 1 here. Less favours finer rungs, which part clusters that touch.
-inline constexpr double kOverfitPenalty = 0.48;
+inline constexpr double kOverfitPenalty = 0.46;
 // How strongly a cluster is drawn to the usual bandwidth.
-inline constexpr double kUsualPull = 5.5;
+inline constexpr double kUsualPull = 6;
 inline constexpr double kUsualRange = 1.5;
 // Islands are for backgrounds too sparse for a valley to be significant.
 inline constexpr double kIslandLevel = 5;
 // An island's saddle is below the shore, and its peak is held against a little more than the
 // background, or a share of the saddle.
-inline constexpr double kShoreLevels = 5.1;
-inline constexpr double kShoreCounts = 4.75;
-inline constexpr double kIslandContrast = 1.35;
-inline constexpr double kIslandSaddle = 0.6;
+inline constexpr double kShoreLevels = 4;
+inline constexpr double kShoreCounts = 5.4;
+inline constexpr double kIslandContrast = 1.4;
+inline constexpr double kIslandSaddle = 0.56;
 // Its bar rises with the log of the kernels for each island found.
-inline constexpr double kIslandBar = 0.2;
+inline constexpr double kIslandBar = 0.15;
 inline constexpr double kIslandBarPerTry = 0.55;
 inline constexpr double kLeastIslandBar = 1;
 // Specks in a tail weigh up to about this times the root of their neighbour's peak.
 inline constexpr double kSpeckPerRoot = 0.5;
 // A neighbouring basin belongs to a cluster if their saddle is above what a background gives.
-inline constexpr double kLinkLevels = 3;
-inline constexpr double kLinkCounts = 2.5;
+inline constexpr double kLinkLevels = 3.25;
+inline constexpr double kLinkCounts = 2.3;
 // A member's level, from other sites, is above the background and what blur spills from the peak.
-inline constexpr double kFloorLevels = 2;
-inline constexpr double kSpillOfPeak = 0.04;
+inline constexpr double kFloorLevels = 2.1;
+inline constexpr double kSpillOfPeak = 0.03;
 // Of its peak: a cluster keeps at least its top.
 inline constexpr double kHighestFloor = 0.75;
 
