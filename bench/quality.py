@@ -104,7 +104,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("suite", choices=[*suites, "public"])
     parser.add_argument("folder", nargs="?", type=Path, help="of the public data")
-    parser.add_argument("--seed", type=int, default=2027, help="nothing was tuned on the default")
+    parser.add_argument("--seed", type=int, default=2028, help="nothing was tuned on the default")
     parser.add_argument("--draws", type=int, default=10)
     args = parser.parse_args()
     if args.suite != "public":

@@ -32,7 +32,7 @@ def examples(page):
         elif language in ("sh", "bash", "shell"):
             for command in code.replace("\\\n", " ").splitlines():
                 if CALLS_DYNACLUST.search(command):
-                    yield "sh", line, command
+                    yield "sh", line, command.removeprefix("pip install . && ")
 
 
 def as_script(page):

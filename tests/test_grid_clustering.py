@@ -64,6 +64,14 @@ def test_curved_shapes(rows):
         assert score(truth, fit(X).labels_) > 0.98
 
 
+def test_evenly_spaced_spirals_are_no_background():
+    along = np.tile(np.linspace(0, 1, 700), 2)
+    truth = np.repeat([0, 1], 700)
+    angle = 2 * np.pi * (1.9 * along + truth / 2)
+    X = (0.15 + along)[:, None] * np.c_[np.cos(angle), np.sin(angle)]
+    assert score(truth, fit(X).labels_) == 1
+
+
 def test_a_lone_ring_is_one_cluster():
     rng = np.random.default_rng(0)
     angle = rng.uniform(0, 2 * np.pi, 1500)

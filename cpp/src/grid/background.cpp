@@ -87,7 +87,8 @@ struct Sparseness {
       }
     }
     for (Band* band : {&everywhere, &near_data, &lonely}) band->add_cells(levels);
-    if (near_data.cells == 0) return;
+    // Rows spaced evenly along a curve look even too, but leave the space empty.
+    if (near_data.cells <= kLeastCover * levels.size()) return;
     level = near_data.sites * rung.kernel_cells / near_data.cells;
     box_evenness = everywhere.evenness();
     part_evenness = near_data.evenness();
@@ -132,8 +133,8 @@ double even_density(const Ladder& ladder, const Sites& sites) {
     const Sparseness found(rung, sites);
     // A surplus shows best one rung before evenness does.
     const double surplus = std::max(found.surplus, std::exchange(surplus_before, found.surplus));
-    const bool is_even =
-        found.box_evenness > kEvenness || (found.part_evenness > kEvenness && surplus > kSurplus);
+    const bool is_even = found.box_evenness > kEvenness ||
+                         (found.part_evenness > kPartEvenness && surplus > kSurplus);
     if (is_even && found.level > kLeastTestableLevel) return found.level / rung.kernel_volume();
   }
   // A plateau stands out only on a rung where its level is steady.
@@ -180,11 +181,14 @@ Background find_background(const Ladder& ladder, const Sites& sites) {
       background.density > 0 ? what_stands_above(ladder, background, mass) : Above::nothing;
   if (above == Above::nothing) return {};
   background.nearly_all = above == Above::a_peak;
-  const Rung& finest = ladder.rungs.back();
-  const double highest = kAboveBackground * background.level_on(finest) + finest.own + 1;
+  // On a finer rung than this, clusters would be as sparse as the background.
+  std::size_t index = ladder.rungs.size() - 1;
+  while (index > 0 && background.level_on(ladder.rungs[index]) < kHeavyLevel) --index;
+  const Rung& rung = ladder.rungs[index];
+  const double highest = kAboveBackground * background.level_on(rung) + rung.own + 1;
   double in_background = 0;
-  for (const std::int32_t cell : finest.occupied) {
-    in_background += finest.level[cell] < highest ? finest.counts[cell] : 0;
+  for (const std::int32_t cell : rung.occupied) {
+    in_background += rung.level[cell] < highest ? rung.counts[cell] : 0;
   }
   background.heavy = in_background > kHeavyShare * mass;
   return background;

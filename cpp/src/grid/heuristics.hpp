@@ -175,6 +175,9 @@ inline constexpr double kSlabKernels = 1.5;  // Across the thinnest of three sid
 inline constexpr double kLeastTestableLevel = 0.4;
 // Odds of 400 to 1, as several rungs are tried.
 inline constexpr double kEvenness = 6;
+// A background that fills only part of the box must show a surplus too, and cover this much.
+inline constexpr double kPartEvenness = 5;
+inline constexpr double kLeastCover = 0.1;
 // Times the root of the level: the sites in a kernel where Gaussian tails have that level.
 inline constexpr double kLonelyInTail[] = {1.9, 1.45, 1.45};
 inline constexpr double kSurplus = 2;
@@ -187,7 +190,9 @@ inline constexpr double kAboveBackground = 2;
 // More sites than chance gives must stand this many standard deviations above that.
 inline constexpr double kDenseHeight = 2.4;
 inline constexpr double kDenseShare = 0.03;
+// A background is heavy if it is this share of the data, judged where its level is about this.
 inline constexpr double kHeavyShare = 0.25;
+inline constexpr double kHeavyLevel = 0.7;
 // At a level of 3 or more a background has no long gaps of half its density.
 inline constexpr double kMoatLevel = 3;
 inline constexpr double kMoatDepth = 0.5;
