@@ -87,11 +87,11 @@ struct Sparseness {
       }
     }
     for (Band* band : {&everywhere, &near_data, &lonely}) band->add_cells(levels);
-    // Rows spaced evenly along a curve look even too, but leave the space empty.
-    if (near_data.cells <= kLeastCover * levels.size()) return;
+    if (near_data.cells == 0) return;
     level = near_data.sites * rung.kernel_cells / near_data.cells;
     box_evenness = everywhere.evenness();
-    part_evenness = near_data.evenness();
+    // Rows spaced evenly along a curve look even too, but leave the space empty.
+    if (near_data.cells > kLeastCover * levels.size()) part_evenness = near_data.evenness();
     const double in_tail =
         kLonelyInTail[shape.dimensions() - 1] * lonely.cell_roots / rung.kernel_cells;
     surplus = 2 * (std::sqrt(lonely.sites) - std::sqrt(in_tail + 1));

@@ -177,7 +177,7 @@ inline constexpr double kLeastTestableLevel = 0.4;
 inline constexpr double kEvenness = 6;
 // A background that fills only part of the box must show a surplus too, and cover this much.
 inline constexpr double kPartEvenness = 5;
-inline constexpr double kLeastCover = 0.1;
+inline constexpr double kLeastCover = 0.2;
 // Times the root of the level: the sites in a kernel where Gaussian tails have that level.
 inline constexpr double kLonelyInTail[] = {1.9, 1.45, 1.45};
 inline constexpr double kSurplus = 2;
