@@ -51,7 +51,7 @@ class Divider {
     }
     if (inheritance_.in_vast_field && standard_.background.heavy &&
         choice.nodes.size() > kManyIslands) {
-      return into_clusters(choice);
+      return into_clusters(choose(likeliest_, likeliest_ + 1, as_islands()));
     }
     Division division = into_parts(choice, ladder_.unresolved && sites_.sampling.rounded_by_us());
     if (!background() && ladder_.rungs[choice.rung].is_curves) mend_curves(choice, division);
@@ -222,8 +222,9 @@ class Divider {
   // Very many clusters, still unresolved, would pass for a background with a few on top.
   std::optional<Division> into_tiles() {
     const Rung& rung = ladder_.rungs[finest()];
-    if (!ladder_.unresolved || background() || !may_divide() || rung.area < kTiledArea)
-      return std::nullopt;
+    const bool shows_single_sites = rung.sparse < rung.own + 1;
+    if (!ladder_.unresolved || shows_single_sites || rung.area < kTiledArea) return std::nullopt;
+    if (background() || !may_divide()) return std::nullopt;
     Choice choice = choose(finest(), finest() + 1, {standard_.least_mass});
     const bool blindly = !has_parts_for_tiles(box_, mass_, choice.nodes.size());
     if (blindly) {

@@ -155,11 +155,11 @@ inline constexpr double kStrayShare = 0.02;
 inline constexpr double kCoreLevel = 40;
 inline constexpr double kCoreSide = 0.3;
 // A tile's background can be seen one site at a time within kMostCells.
-inline constexpr double kTileMass[] = {16384, 16384, 4096};
-inline constexpr double kFewestPartsInTile = 4;
+inline constexpr double kTileMass[] = {8192, 8192, 4096};
+inline constexpr double kFewestPartsInTile = 3;
 inline constexpr double kTiledArea = 500;
 // Past this, grids for each of a tile's many islands would take ten times the memory of the rows.
-inline constexpr double kTilesInVastField = 24;
+inline constexpr double kTilesInVastField = 48;
 inline constexpr std::size_t kManyIslands = 30;
 
 // --- Finding a background
