@@ -190,7 +190,9 @@ Background find_background(const Ladder& ladder, const Sites& sites) {
   for (const std::int32_t cell : rung.occupied) {
     in_background += rung.level[cell] < highest ? rung.counts[cell] : 0;
   }
-  background.heavy = in_background > kHeavyShare * mass;
+  // Half as much will do among clumps no wider than the kernel, which islands cannot break.
+  const bool small_clumps = rung.sharpening > kClumpSharpening && !rung.is_curves;
+  background.heavy = (1 + small_clumps) * in_background > kHeavyShare * mass;
   return background;
 }
 

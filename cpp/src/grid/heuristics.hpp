@@ -193,6 +193,8 @@ inline constexpr double kDenseShare = 0.03;
 // A background is heavy if it is this share of the data, judged where its level is about this.
 inline constexpr double kHeavyShare = 0.25;
 inline constexpr double kHeavyLevel = 0.7;
+// Patches and wide blobs sharpen by half of this on that rung.
+inline constexpr double kClumpSharpening = 0.35;
 // At a level of 3 or more a background has no long gaps of half its density.
 inline constexpr double kMoatLevel = 3;
 inline constexpr double kMoatDepth = 0.5;
