@@ -43,8 +43,8 @@ class Divider {
     }
     if (at_given_bandwidth) return into_clusters(choose(finest(), finest() + 1, as_islands()));
 
-    const Choice choice = must_split ? forced_split() : significant_split();
     if (!may_divide()) return as_one_cluster();
+    const Choice choice = must_split ? forced_split() : significant_split();
     if (!choice.divides()) {
       std::optional<Division> of_core = divided_core();
       return of_core ? std::move(*of_core) : as_one_cluster();
@@ -171,14 +171,16 @@ class Divider {
       --first;
     for (const std::size_t rung : {first, likeliest_}) {
       if (Choice choice = choose(rung, rung + 1, as_islands()); choice.divides()) return choice;
+      if (first == likeliest_) break;
     }
     return choose(0, likeliest_ + 1, standard_);
   }
 
   // Long tails can leave the grids too coarse for the core. If that divides, the tails follow it.
   std::optional<Division> divided_core() const {
+    if (background()) return std::nullopt;
     const std::optional<Box> core = small_core(ladder_.rungs[finest()], sites_);
-    if (!core || background()) return std::nullopt;
+    if (!core) return std::nullopt;
     Divider closer(sites_, *core, inheritance_, options_, runner_);
     closer.ladder_ = build_ladder(
         sites_, {inheritance_.work_share, 0, false, *core}, [](const Rung&) { return false; },
