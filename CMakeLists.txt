@@ -31,7 +31,7 @@ if(DYNACLUST_SANITIZE)
 endif()
 
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS cpp/src/*.cpp)
-file(GLOB kernel_sources CONFIGURE_DEPENDS cpp/src/simd/kernels/*.cpp)
+file(GLOB kernel_sources CONFIGURE_DEPENDS cpp/src/base/simd/kernels/*.cpp)
 list(REMOVE_ITEM core_sources ${kernel_sources})
 add_library(dynaclust STATIC ${core_sources})
 add_library(dynaclust::dynaclust ALIAS dynaclust)
@@ -40,7 +40,7 @@ target_include_directories(dynaclust
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/cpp/include>
   PRIVATE cpp/src)
 
-# The vector kernels are compiled once for each instruction set; see cpp/src/simd/dispatch.hpp.
+# The vector kernels are compiled once for each instruction set; see cpp/src/base/simd/dispatch.hpp.
 function(add_kernels isa)
   add_library(kernels_${isa} OBJECT ${kernel_sources})
   target_include_directories(kernels_${isa} PRIVATE cpp/include cpp/src)

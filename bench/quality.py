@@ -11,9 +11,9 @@ from fast_hdbscan import HDBSCAN
 
 import dynaclust as dc
 import shapes
-from dynaclust.grid.fit import fit_grid
-from dynaclust.options import FieldOptions
-from dynaclust.runtime import Job
+from dynaclust.base.runtime import Job
+from dynaclust.methods.grid.fit import fit_grid
+from dynaclust.methods.options import FieldOptions
 
 CONTENDERS = {
     "default": lambda X, k: dc.FieldClustering().fit_predict(X),

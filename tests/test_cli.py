@@ -19,7 +19,7 @@ from scipy.spatial.distance import cdist
 import dynaclust as dc
 from dynaclust.cli import main
 from dynaclust.cli.example import example_points
-from dynaclust.io import limits
+from dynaclust.files import limits
 
 GROUP = np.repeat([0, 1], [180, 120])
 POINTS = np.random.default_rng(0).normal(12.0 * GROUP[:, None], 1, (300, 2)).round(3)
@@ -332,7 +332,7 @@ def test_a_failed_write_leaves_the_earlier_output(run, folder, monkeypatch, name
         raise fault
 
     Path(name).write_text("earlier")
-    monkeypatch.setattr("dynaclust.io.writing.with_progress", fail_at_the_end)
+    monkeypatch.setattr("dynaclust.files.writing.with_progress", fail_at_the_end)
     run(f"cluster in.csv -o {name}", code)
     assert Path(name).read_text() == "earlier"
     assert {file.name for file in folder.iterdir()} == {"in.csv", name}

@@ -14,7 +14,7 @@ from sklearn.metrics import adjusted_rand_score
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import dynaclust as dc
-from dynaclust.runtime import one_blas_thread
+from dynaclust.base.runtime import one_blas_thread
 
 # The estimator, rows and columns. Each is large enough to be split among threads.
 CASES = {

@@ -16,10 +16,10 @@ from sklearn.neighbors import KNeighborsTransformer
 from sklearn.pipeline import make_pipeline
 
 from dynaclust import FieldClustering, _core
-from dynaclust.graph.fit import fit_graph
-from dynaclust.neighbours import search
-from dynaclust.options import FieldOptions
-from dynaclust.runtime import Job
+from dynaclust.base.runtime import Job
+from dynaclust.data.neighbours import search
+from dynaclust.methods.graph.fit import fit_graph
+from dynaclust.methods.options import FieldOptions
 
 
 def blobs(sizes=(200, 150, 100), columns=8, gap=7.0, seed=0):

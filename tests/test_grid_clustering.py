@@ -10,9 +10,9 @@ from sklearn.datasets import make_circles, make_moons
 from sklearn.metrics import adjusted_rand_score
 
 import dynaclust as dc
-from dynaclust.grid.fit import fit_grid
-from dynaclust.options import FieldOptions
-from dynaclust.runtime import Job
+from dynaclust.base.runtime import Job
+from dynaclust.methods.grid.fit import fit_grid
+from dynaclust.methods.options import FieldOptions
 
 CENTRES = np.array([[0, 0, 0], [9, 1, 2], [3, 10, -3], [13, 12, 5]])
 
@@ -285,9 +285,9 @@ def test_the_lateral_interaction_changes_the_ignition_times():
 def test_the_grid_path_imports_nothing_heavy():
     script = """
 import sys, numpy
-from dynaclust.fit import fit_field
-from dynaclust.options import FieldOptions
-from dynaclust.runtime import Job
+from dynaclust.methods.dispatch import fit_field
+from dynaclust.methods.options import FieldOptions
+from dynaclust.base.runtime import Job
 fit_field(numpy.eye(3), None, FieldOptions(), Job()).labels()
 print(*{"sklearn", "scipy", "matplotlib", "polars", "dask"} & set(sys.modules))
 """

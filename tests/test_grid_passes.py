@@ -5,9 +5,9 @@ import pytest
 
 from dynaclust import _core
 from dynaclust._core import grid as core
-from dynaclust.grid.fit import fit_grid
-from dynaclust.options import FieldOptions
-from dynaclust.runtime import Job
+from dynaclust.base.runtime import Job
+from dynaclust.methods.grid.fit import fit_grid
+from dynaclust.methods.options import FieldOptions
 
 NO_LATTICES = np.empty((0, 3, 3))
 NO_ROUTES = core.Atlas(NO_LATTICES, NO_LATTICES, [], [], [], [])

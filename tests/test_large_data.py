@@ -16,10 +16,10 @@ import pytest
 from sklearn.metrics import adjusted_rand_score
 
 import dynaclust as dc
-from dynaclust.options import FieldOptions
-from dynaclust.runtime import Job
-from dynaclust.streaming import heuristics
-from dynaclust.streaming.fit import fit_chunks
+from dynaclust.base.runtime import Job
+from dynaclust.data.streaming import heuristics
+from dynaclust.methods.options import FieldOptions
+from dynaclust.methods.streaming import fit_chunks
 
 
 def blobs(rows, columns=2, seed=0):
@@ -311,5 +311,5 @@ def test_a_fit_in_memory_loads_no_dask():
         "import sys, dynaclust as dc; dc.FieldClustering().fit([[0], [1]]); print(*sys.modules)"
     )
     modules = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True).stdout
-    assert b"dynaclust.streaming.source" in modules.split()
+    assert b"dynaclust.data.streaming.source" in modules.split()
     assert b"dask" not in modules.split()

@@ -6,8 +6,8 @@ from sklearn.metrics.pairwise import haversine_distances
 from sklearn.neighbors import kneighbors_graph
 
 from dynaclust import _core
-from dynaclust.neighbours import find_neighbours, search
-from dynaclust.runtime import Job
+from dynaclust.base.runtime import Job
+from dynaclust.data.neighbours import find_neighbours, search
 
 METRICS = [
     ("euclidean", {}),

@@ -10,7 +10,8 @@ from sklearn.exceptions import NotFittedError
 from sklearn.metrics import adjusted_rand_score
 
 import dynaclust as dc
-from dynaclust.streaming import heuristics, stream
+from dynaclust.data.streaming import heuristics
+from dynaclust.methods import stream
 
 
 def blobs(rows, columns=2, seed=0):

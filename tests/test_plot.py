@@ -10,7 +10,7 @@ from PIL import Image
 from scipy.sparse import csr_array
 
 import dynaclust as dc
-from dynaclust.palette import NOISE_GREY, cluster_colours
+from dynaclust.base.palette import NOISE_GREY, cluster_colours
 from saved_models import FIELD, groups
 
 matplotlib.use("agg")

@@ -7,7 +7,7 @@ from numpy.testing import assert_array_equal
 from scipy.spatial.distance import pdist, squareform
 
 import dynaclust as dc
-from dynaclust.io import limits
+from dynaclust.files import limits
 
 MATRIX = squareform(pdist(np.random.default_rng(0).random((5, 2)))).round(4)
 NAMES = ["a", "b", "c", "d", "e"]

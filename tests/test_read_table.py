@@ -10,7 +10,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import dynaclust as dc
-from dynaclust.io import limits
+from dynaclust.files import limits
 
 XY = np.array([[1.5, -2.25], [1234.5, 0.125], [3.0, 4.5], [-7.75, 8.0], [0.5, 9.5], [6.25, 1.5]])
 CLEAN = "x,y\n" + "".join(f"{x},{y}\n" for x, y in XY)

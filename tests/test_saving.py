@@ -14,8 +14,8 @@ from sklearn.cluster import KMeans
 from sklearn.exceptions import NotFittedError
 
 import dynaclust as dc
-from dynaclust.io import limits
-from dynaclust.saving.kinds import KINDS, class_of
+from dynaclust.files import limits
+from dynaclust.model.saving.kinds import KINDS, class_of
 from saved_models import FOLDER, cases, groups
 
 CASES = cases()

@@ -13,7 +13,7 @@ from sklearn.preprocessing import StandardScaler
 
 import dynaclust as dc
 import spiking_oracles as oracles
-from dynaclust.spiking.ward import join_to_count
+from dynaclust.methods.spiking.ward import join_to_count
 
 X, TRUTH = make_blobs([120, 90, 60], centers=[[0, 0], [9, 0], [3, 9]], random_state=0)
 

@@ -97,10 +97,10 @@ def pandas_reader(path):
 
 def our_writer(suffix, path):
     """This includes reading the input's cells again, as the command line does."""
-    from dynaclust.io.layout import Options
-    from dynaclust.io.opening import open_source
-    from dynaclust.io.writing import Destination, write_labelled
-    from dynaclust.runtime import Job as Work
+    from dynaclust.base.runtime import Job as Work
+    from dynaclust.files.layout import Options
+    from dynaclust.files.opening import open_source
+    from dynaclust.files.writing import Destination, write_labelled
 
     source, labels = open_source(path, Options()), np.zeros(len(dc.read_table(path)), np.int32)
     destination = Destination.named(str(path.with_name(f"out{suffix}")))

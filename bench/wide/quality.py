@@ -14,9 +14,9 @@ from sklearn.metrics import adjusted_rand_score
 from sklearn.preprocessing import normalize
 
 from dynaclust import FieldClustering
-from dynaclust.graph.fit import fit_graph
-from dynaclust.options import FieldOptions
-from dynaclust.runtime import Job
+from dynaclust.base.runtime import Job
+from dynaclust.methods.graph.fit import fit_graph
+from dynaclust.methods.options import FieldOptions
 
 FRESH_SEED = 1  # The constants were chosen with seed 0.
 

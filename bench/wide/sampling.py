@@ -10,11 +10,11 @@ import numpy as np
 from generators import Labelled, mixture
 from sklearn.metrics import adjusted_rand_score
 
-from dynaclust.fit import fit_field
-from dynaclust.options import FieldOptions
-from dynaclust.runtime import Job
-from dynaclust.streaming import heuristics
-from dynaclust.streaming.fit import fit_chunks
+from dynaclust.base.runtime import Job
+from dynaclust.data.streaming import heuristics
+from dynaclust.methods.dispatch import fit_field
+from dynaclust.methods.options import FieldOptions
+from dynaclust.methods.streaming import fit_chunks
 
 
 def tables(rows: int) -> Iterator[Labelled]:

@@ -1,7 +1,7 @@
 #include "bindings.hpp"
 #include "dynaclust/errors.hpp"
-#include "dynaclust/grid/cell_counts.hpp"
 #include "dynaclust/grid/fit.hpp"
+#include "dynaclust/rows/cell_counts.hpp"
 
 namespace dynaclust::bindings {
 namespace {

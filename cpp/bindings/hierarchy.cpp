@@ -2,8 +2,8 @@
 
 #include "bindings.hpp"
 #include "dynaclust/errors.hpp"
-#include "dynaclust/hierarchy/linkage.hpp"
-#include "dynaclust/hierarchy/selection.hpp"
+#include "dynaclust/tree/linkage.hpp"
+#include "dynaclust/tree/selection.hpp"
 
 namespace dynaclust::bindings {
 namespace {

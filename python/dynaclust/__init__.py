@@ -8,51 +8,51 @@ from dynaclust import _core as _core
 
 if TYPE_CHECKING:
     from dynaclust import plot as plot
-    from dynaclust.consensus.clusters import second_order as second_order
-    from dynaclust.consensus.solutions import correlation_matrix as correlation_matrix
-    from dynaclust.consensus.solutions import distinct_solutions as distinct_solutions
+    from dynaclust.base.runtime import build_info as build_info
     from dynaclust.estimators.field import FieldClustering as FieldClustering
     from dynaclust.estimators.second_order import SecondOrderClustering as SecondOrderClustering
     from dynaclust.estimators.spiking import SpikingClustering as SpikingClustering
-    from dynaclust.field.kernels import DifferenceOfGaussians as DifferenceOfGaussians
-    from dynaclust.field.kernels import GaussianMinusConstant as GaussianMinusConstant
-    from dynaclust.field.kernels import RectangularHat as RectangularHat
-    from dynaclust.field.neural_field import NeuralField as NeuralField
-    from dynaclust.field.state import FieldState as FieldState
-    from dynaclust.geometry import classical_scaling as classical_scaling
-    from dynaclust.geometry import separation as separation
-    from dynaclust.hierarchy import Hierarchy as Hierarchy
-    from dynaclust.io.distances import read_distances as read_distances
-    from dynaclust.io.images import read_image as read_image
-    from dynaclust.io.table import read_table as read_table
-    from dynaclust.runtime import build_info as build_info
-    from dynaclust.saving.estimators import load as load
-    from dynaclust.saving.estimators import save as save
-    from dynaclust.spiking.image import segment_image as segment_image
+    from dynaclust.files.distances import read_distances as read_distances
+    from dynaclust.files.images import read_image as read_image
+    from dynaclust.files.table import read_table as read_table
+    from dynaclust.methods.consensus.clusters import second_order as second_order
+    from dynaclust.methods.consensus.solutions import correlation_matrix as correlation_matrix
+    from dynaclust.methods.consensus.solutions import distinct_solutions as distinct_solutions
+    from dynaclust.methods.geometry import classical_scaling as classical_scaling
+    from dynaclust.methods.geometry import separation as separation
+    from dynaclust.methods.spiking.image import segment_image as segment_image
+    from dynaclust.model.hierarchy import Hierarchy as Hierarchy
+    from dynaclust.model.saving.estimators import load as load
+    from dynaclust.model.saving.estimators import save as save
+    from dynaclust.neural_field.kernels import DifferenceOfGaussians as DifferenceOfGaussians
+    from dynaclust.neural_field.kernels import GaussianMinusConstant as GaussianMinusConstant
+    from dynaclust.neural_field.kernels import RectangularHat as RectangularHat
+    from dynaclust.neural_field.neural_field import NeuralField as NeuralField
+    from dynaclust.neural_field.state import FieldState as FieldState
 
 # Names load on first use: scikit-learn alone takes longer to import than most fits take to run.
 _HOMES = {
     "FieldClustering": "estimators.field",
-    "DifferenceOfGaussians": "field.kernels",
-    "GaussianMinusConstant": "field.kernels",
-    "RectangularHat": "field.kernels",
-    "NeuralField": "field.neural_field",
-    "FieldState": "field.state",
-    "Hierarchy": "hierarchy",
-    "build_info": "runtime",
+    "DifferenceOfGaussians": "neural_field.kernels",
+    "GaussianMinusConstant": "neural_field.kernels",
+    "RectangularHat": "neural_field.kernels",
+    "NeuralField": "neural_field.neural_field",
+    "FieldState": "neural_field.state",
+    "Hierarchy": "model.hierarchy",
+    "build_info": "base.runtime",
     "SpikingClustering": "estimators.spiking",
     "SecondOrderClustering": "estimators.second_order",
-    "second_order": "consensus.clusters",
-    "correlation_matrix": "consensus.solutions",
-    "distinct_solutions": "consensus.solutions",
-    "classical_scaling": "geometry",
-    "separation": "geometry",
-    "read_distances": "io.distances",
-    "read_image": "io.images",
-    "read_table": "io.table",
-    "segment_image": "spiking.image",
-    "load": "saving.estimators",
-    "save": "saving.estimators",
+    "second_order": "methods.consensus.clusters",
+    "correlation_matrix": "methods.consensus.solutions",
+    "distinct_solutions": "methods.consensus.solutions",
+    "classical_scaling": "methods.geometry",
+    "separation": "methods.geometry",
+    "read_distances": "files.distances",
+    "read_image": "files.images",
+    "read_table": "files.table",
+    "segment_image": "methods.spiking.image",
+    "load": "model.saving.estimators",
+    "save": "model.saving.estimators",
     "plot": "plot",
 }
 

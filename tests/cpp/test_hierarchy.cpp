@@ -7,7 +7,7 @@
 #include <tuple>
 
 #include "check.hpp"
-#include "dynaclust/hierarchy/selection.hpp"
+#include "dynaclust/tree/selection.hpp"
 
 using namespace dynaclust;
 

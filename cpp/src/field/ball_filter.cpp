@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/simd/filter_kernels.hpp"
 #include "field/filter.hpp"
 #include "field/sweep.hpp"
-#include "simd/filter_kernels.hpp"
 
 namespace dynaclust {
 namespace {

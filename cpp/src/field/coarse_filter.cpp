@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/simd/filter_kernels.hpp"
 #include "dynaclust/field/convolution.hpp"
 #include "field/filter.hpp"
 #include "field/sweep.hpp"
-#include "simd/filter_kernels.hpp"
 
 namespace dynaclust {
 namespace {

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "base/simd/filter_kernels.hpp"
 #include "field/alignment.hpp"
 #include "field/filter.hpp"
 #include "field/sweep.hpp"
-#include "simd/filter_kernels.hpp"
 
 namespace dynaclust {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/simd/field_kernels.hpp"
 #include "dynaclust/errors.hpp"
-#include "simd/field_kernels.hpp"
 
 namespace dynaclust {
 

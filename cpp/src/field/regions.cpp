@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "base/simd/region_kernels.hpp"
 #include "dynaclust/union_find.hpp"
 #include "field/sweep.hpp"
-#include "simd/region_kernels.hpp"
 
 namespace dynaclust {
 namespace {

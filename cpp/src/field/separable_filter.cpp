@@ -1,8 +1,8 @@
 #include <algorithm>
 
+#include "base/simd/filter_kernels.hpp"
 #include "field/alignment.hpp"
 #include "field/filter.hpp"
-#include "simd/filter_kernels.hpp"
 
 namespace dynaclust {
 namespace {

@@ -8,9 +8,9 @@
 #include <memory>
 #include <vector>
 
+#include "base/simd/field_kernels.hpp"
 #include "dynaclust/field/grid.hpp"
 #include "dynaclust/field/kernel.hpp"
-#include "simd/field_kernels.hpp"
 
 namespace dynaclust {
 

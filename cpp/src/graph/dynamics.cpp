@@ -2,10 +2,10 @@
 
 #include <cmath>
 
+#include "base/polling.hpp"
 #include "blocks.hpp"
-#include "dynaclust/hierarchy/merge_tree.hpp"
+#include "dynaclust/tree/merge_tree.hpp"
 #include "heuristics.hpp"
-#include "runtime/polling.hpp"
 
 namespace dynaclust::graph {
 

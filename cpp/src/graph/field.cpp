@@ -6,7 +6,7 @@
 
 #include "blocks.hpp"
 #include "dynaclust/errors.hpp"
-#include "dynaclust/hierarchy/selection.hpp"
+#include "dynaclust/tree/selection.hpp"
 #include "evidence.hpp"
 #include "heuristics.hpp"
 #include "outliers.hpp"

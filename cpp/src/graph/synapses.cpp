@@ -2,9 +2,9 @@
 
 #include <cmath>
 
+#include "base/polling.hpp"
 #include "blocks.hpp"
 #include "heuristics.hpp"
-#include "runtime/polling.hpp"
 
 namespace dynaclust::graph {
 namespace {

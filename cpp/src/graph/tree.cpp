@@ -3,11 +3,11 @@
 #include <cmath>
 #include <unordered_map>
 
+#include "base/polling.hpp"
 #include "blocks.hpp"
 #include "centres.hpp"
 #include "dynaclust/union_find.hpp"
 #include "heuristics.hpp"
-#include "runtime/polling.hpp"
 
 namespace dynaclust::graph {
 namespace {

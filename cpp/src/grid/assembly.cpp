@@ -3,7 +3,7 @@
 #include <numeric>
 #include <utility>
 
-#include "dynaclust/hierarchy/selection.hpp"
+#include "dynaclust/tree/selection.hpp"
 #include "grid/heuristics.hpp"
 
 namespace dynaclust {

@@ -1,7 +1,7 @@
 // Whether an excited region is a cluster or an accident of sampling.
 #pragma once
 
-#include "dynaclust/hierarchy/selection.hpp"
+#include "dynaclust/tree/selection.hpp"
 #include "grid/background.hpp"
 #include "grid/landscape.hpp"
 

@@ -5,10 +5,10 @@
 #include <numeric>
 #include <utility>
 
+#include "base/simd/dispatch.hpp"
+#include "base/simd/grid_kernels.hpp"
 #include "dynaclust/field/ignition.hpp"
 #include "grid/heuristics.hpp"
-#include "simd/dispatch.hpp"
-#include "simd/grid_kernels.hpp"
 
 namespace dynaclust {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "dynaclust/hierarchy/merge_tree.hpp"
+#include "dynaclust/tree/merge_tree.hpp"
 #include "grid/rung.hpp"
 
 namespace dynaclust {

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "dynaclust/field/convolution.hpp"
-#include "dynaclust/grid/atlas.hpp"
+#include "dynaclust/predict/atlas.hpp"
 #include "grid/heuristics.hpp"
 
 namespace dynaclust {

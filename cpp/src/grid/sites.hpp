@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "dynaclust/grid/census.hpp"
+#include "dynaclust/rows/census.hpp"
 
 namespace dynaclust {
 

@@ -1,10 +1,10 @@
 #include <cstring>
 #include <numeric>
 
+#include "base/polling.hpp"
 #include "dynaclust/errors.hpp"
 #include "dynaclust/spiking/network.hpp"
 #include "dynaclust/union_find.hpp"
-#include "runtime/polling.hpp"
 
 namespace dynaclust::spiking {
 namespace {

@@ -4,8 +4,8 @@
 #include <numeric>
 #include <tuple>
 
+#include "base/polling.hpp"
 #include "dynaclust/spiking/simulate.hpp"
-#include "runtime/polling.hpp"
 
 namespace dynaclust::spiking {
 namespace {

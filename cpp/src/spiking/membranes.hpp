@@ -4,10 +4,10 @@
 // neuron's key is kNever, which no pulse changes.
 #pragma once
 
+#include "base/simd/dispatch.hpp"
+#include "base/simd/spiking_kernels.hpp"
 #include "dynaclust/spiking/network.hpp"
 #include "min_tree.hpp"
-#include "simd/dispatch.hpp"
-#include "simd/spiking_kernels.hpp"
 
 namespace dynaclust::spiking {
 

@@ -3,10 +3,10 @@
 #include <limits>
 #include <numeric>
 
+#include "base/simd/dispatch.hpp"
+#include "base/simd/spiking_kernels.hpp"
 #include "dynaclust/errors.hpp"
 #include "dynaclust/spiking/network.hpp"
-#include "simd/dispatch.hpp"
-#include "simd/spiking_kernels.hpp"
 
 namespace dynaclust::spiking {
 namespace {

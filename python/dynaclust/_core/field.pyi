@@ -1,7 +1,7 @@
 from collections.abc import Sequence
 
 from dynaclust._core import Bound, Runner
-from dynaclust.arrays import Floats, Integers
+from dynaclust.base.arrays import Floats, Integers
 
 class Gaussian(metaclass=Bound):
     def __init__(self, sigma: float, mass: float = 1.0, reach: float = 4.0) -> None: ...

@@ -1,7 +1,7 @@
 from typing import TypedDict, type_check_only
 
 from dynaclust._core import Runner
-from dynaclust.arrays import Floats, Integers
+from dynaclust.base.arrays import Floats, Integers
 
 @type_check_only
 class Field(TypedDict):

@@ -2,7 +2,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from dynaclust._core import Bound, Runner
-from dynaclust.arrays import Floats, Integers
+from dynaclust.base.arrays import Floats, Integers
 
 class Atlas(metaclass=Bound):
     def __init__(

@@ -1,4 +1,4 @@
-from dynaclust.arrays import Floats, Integers
+from dynaclust.base.arrays import Floats, Integers
 
 def grow_from_seeds(basin_count: int, joins: Integers, seeds: Integers, /) -> Integers: ...
 def linkage(

@@ -2,7 +2,7 @@ from collections.abc import Sequence
 from typing import Never, TypeAlias
 
 from dynaclust._core import Bound, Runner
-from dynaclust.arrays import Floats, Integers
+from dynaclust.base.arrays import Floats, Integers
 
 # Each neuron's group; cycles; period; sharp; the raster's times, neurons and volleys.
 _Run: TypeAlias = tuple[Integers, int, int, bool, tuple[Floats, Integers, Integers]]

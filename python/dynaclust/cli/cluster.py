@@ -6,17 +6,17 @@ from typing import Any
 
 import numpy as np
 
+from dynaclust.base.report import Tally, print_clusters, quality_column
+from dynaclust.base.runtime import Job, running
 from dynaclust.cli.files import check_outputs, layout_options, say
 from dynaclust.cli.fitting import ESTIMATORS, fit_rows, fit_table, parameters
 from dynaclust.cli.labelling import Labelling
-from dynaclust.io import names as meaning
-from dynaclust.io.distances import ItemNames, read_distances
-from dynaclust.io.scaling import Scaling, choose_scaling
-from dynaclust.io.table import Table, open_table
-from dynaclust.io.writing import Destination, write_labelled
-from dynaclust.metrics import Metric
-from dynaclust.report import Tally, print_clusters, quality_column
-from dynaclust.runtime import Job, running
+from dynaclust.data.metrics import Metric
+from dynaclust.files import names as meaning
+from dynaclust.files.distances import ItemNames, read_distances
+from dynaclust.files.scaling import Scaling, choose_scaling
+from dynaclust.files.table import Table, open_table
+from dynaclust.files.writing import Destination, write_labelled
 
 _SAMPLED_CELLS = 1 << 19
 _SEAM_DEGREES = 2  # Rows this near each other across the seam could be one cluster.
@@ -109,7 +109,7 @@ def _latitude_first(table: Table) -> Table:
 
 def _save(chosen: Namespace, state: Any, scaling: Scaling) -> None:
     if chosen.save:
-        from dynaclust.saving.archive import SavedModel, write_model
+        from dynaclust.model.saving.archive import SavedModel, write_model
 
         name, width = ESTIMATORS[chosen.method], len(scaling.columns)
         write_model(SavedModel(name, parameters(chosen), state, width, scaling), chosen.save)

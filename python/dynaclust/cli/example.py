@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from dynaclust.arrays import Floats
-from dynaclust.io.atomic import replacing
+from dynaclust.base.arrays import Floats
+from dynaclust.base.atomic import replacing
 
 _SHARES = (0.24, 0.1, 0.22, 0.16, 0.12, 0.06, 0.1)
 

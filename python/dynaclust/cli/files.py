@@ -5,10 +5,10 @@ from argparse import Namespace
 from collections.abc import Sequence
 from pathlib import Path
 
-from dynaclust.io.atomic import check_writable
-from dynaclust.io.layout import Options
-from dynaclust.io.source import Source
-from dynaclust.io.writing import output_header
+from dynaclust.base.atomic import check_writable
+from dynaclust.files.layout import Options
+from dynaclust.files.source import Source
+from dynaclust.files.writing import output_header
 
 _PLOT_SUFFIXES = (".png", ".pdf", ".svg", ".jpg", ".jpeg", ".tif", ".tiff")
 

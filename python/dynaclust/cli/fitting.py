@@ -9,14 +9,14 @@ from itertools import count
 from typing import Any
 
 import dynaclust
-from dynaclust.arrays import Floats, Integers
+from dynaclust.base.arrays import Floats, Integers
+from dynaclust.base.runtime import Job
 from dynaclust.cli.files import say
-from dynaclust.fit import fit_field, suits_grid
-from dynaclust.io import limits
-from dynaclust.io.scaling import Scaling
-from dynaclust.io.spool import Spool
-from dynaclust.options import FieldOptions
-from dynaclust.runtime import Job
+from dynaclust.files import limits
+from dynaclust.files.scaling import Scaling
+from dynaclust.files.spool import Spool
+from dynaclust.methods.dispatch import fit_field, suits_grid
+from dynaclust.methods.options import FieldOptions
 
 ESTIMATORS = {
     "field": "FieldClustering",
@@ -54,7 +54,7 @@ def fit_table(
         state = fit_rows(chosen, scaling.apply(numbers.read()), job)
         return state, state.labels()
 
-    from dynaclust.streaming.heuristics import sample_rows
+    from dynaclust.data.streaming.heuristics import sample_rows
 
     wanted = sample_rows(width)
     say(chosen, f"Fitting a sample of up to {wanted:,} rows, which then labels the rest.")
@@ -75,7 +75,7 @@ def fit_rows(chosen: Namespace, rows: Floats, job: Job) -> Any:
 
 
 def _fit_in_passes(numbers: Spool, scaling: Scaling, options: FieldOptions, job: Job) -> Any:
-    from dynaclust.streaming.fit import fit_chunks
+    from dynaclust.methods.streaming import fit_chunks
 
     passes = count(1)
 

@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from dynaclust.arrays import Integers
+from dynaclust.base.arrays import Integers
+from dynaclust.base.report import Tally, counted
+from dynaclust.base.runtime import Job
 from dynaclust.cli.files import renamings, say
-from dynaclust.io.names import listed
-from dynaclust.io.scaling import Scaling
-from dynaclust.io.table import Table
-from dynaclust.io.writing import Destination, write_labelled
-from dynaclust.report import Tally, counted
-from dynaclust.runtime import Job
+from dynaclust.files.names import listed
+from dynaclust.files.scaling import Scaling
+from dynaclust.files.table import Table
+from dynaclust.files.writing import Destination, write_labelled
 
 _CENTRE_COLUMNS = 4  # More would not fit on a line.
 _PLOTTED_CELLS = 1 << 22

@@ -2,15 +2,15 @@
 
 from argparse import Namespace
 
+from dynaclust.base.report import print_clusters
+from dynaclust.base.runtime import running
 from dynaclust.cli.files import check_outputs, layout_options, say
 from dynaclust.cli.labelling import Labelling
-from dynaclust.io.names import listed
-from dynaclust.io.scaling import Scaling
-from dynaclust.io.table import open_table
-from dynaclust.io.writing import Destination
-from dynaclust.report import print_clusters
-from dynaclust.runtime import running
-from dynaclust.saving.archive import read_model
+from dynaclust.files.names import listed
+from dynaclust.files.scaling import Scaling
+from dynaclust.files.table import open_table
+from dynaclust.files.writing import Destination
+from dynaclust.model.saving.archive import read_model
 
 
 def run(chosen: Namespace) -> None:

@@ -4,9 +4,9 @@ from argparse import Namespace
 from pathlib import Path
 
 import dynaclust
+from dynaclust.base.report import counted
 from dynaclust.cli.files import check_outputs, say
-from dynaclust.io.images import check_label_image, read_image, write_label_image
-from dynaclust.report import counted
+from dynaclust.files.images import check_label_image, read_image, write_label_image
 
 
 def run(chosen: Namespace) -> None:

@@ -9,8 +9,8 @@ from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
-from dynaclust.arrays import Floats
-from dynaclust.report import print_fit
+from dynaclust.base.arrays import Floats
+from dynaclust.base.report import print_fit
 
 
 class Clusterer(ClusterMixin, BaseEstimator):  # type: ignore[misc]

@@ -9,22 +9,22 @@ from scipy.sparse import issparse
 from sklearn.exceptions import NotFittedError
 from sklearn.utils.metaestimators import available_if
 
-from dynaclust.arrays import Floats
+from dynaclust.base.arrays import Floats
+from dynaclust.base.runtime import Job, running
+from dynaclust.data.streaming.source import Source, source_of
 from dynaclust.estimators.base import (
     Clusterer,
     checked_weights,
     warn_of_count_not_finite,
     warn_of_rows_not_finite,
 )
-from dynaclust.fit import fit_field
-from dynaclust.hierarchy import Hierarchy
-from dynaclust.model import FieldModel
-from dynaclust.options import FieldOptions
-from dynaclust.runtime import Job, running
-from dynaclust.streaming.fit import fit_source
-from dynaclust.streaming.rows import StreamedRows, with_streamed_rows
-from dynaclust.streaming.source import Source, source_of
-from dynaclust.streaming.stream import FittedRows, Stream
+from dynaclust.methods.dispatch import fit_field
+from dynaclust.methods.options import FieldOptions
+from dynaclust.methods.stream import FittedRows, Stream
+from dynaclust.methods.streaming import fit_source
+from dynaclust.model.field import FieldModel
+from dynaclust.model.hierarchy import Hierarchy
+from dynaclust.model.streamed_rows import StreamedRows, with_streamed_rows
 
 if TYPE_CHECKING:
     import polars as pl

@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from dynaclust.arrays import Floats
+from dynaclust.base.arrays import Floats
+from dynaclust.base.runtime import running
+from dynaclust.base.sampling import seed_from
 from dynaclust.estimators.base import Clusterer, checked_weights, warn_of_rows_not_finite
-from dynaclust.runtime import running
-from dynaclust.sampling import seed_from
-from dynaclust.spiking import heuristics
-from dynaclust.spiking.model import LabelledNeurons
-from dynaclust.spiking.options import NeuronOptions
+from dynaclust.methods.spiking import heuristics
+from dynaclust.methods.spiking.model import LabelledNeurons
+from dynaclust.methods.spiking.options import NeuronOptions
 
 
 class NeuronalClusterer(Clusterer):

@@ -8,12 +8,12 @@ from sklearn.model_selection import ParameterSampler
 from sklearn.utils import get_tags
 from sklearn.utils.validation import has_fit_parameter
 
-from dynaclust.arrays import NOISE, Integers, numbered
-from dynaclust.consensus.solutions import checked_solutions
-from dynaclust.neighbours.sites import representatives
-from dynaclust.runtime import Job
-from dynaclust.spiking import heuristics
-from dynaclust.spiking.neurons import Population, look_up
+from dynaclust.base.arrays import NOISE, Integers, numbered
+from dynaclust.base.runtime import Job
+from dynaclust.data.neighbours.sites import representatives
+from dynaclust.methods.consensus.solutions import checked_solutions
+from dynaclust.methods.spiking import heuristics
+from dynaclust.methods.spiking.neurons import Population, look_up
 
 
 def resampled_solutions(

@@ -3,17 +3,17 @@
 from numbers import Integral, Real
 from typing import Any, Literal, Self
 
-from dynaclust.arrays import Floats, Integers
-from dynaclust.checks import check_number
-from dynaclust.consensus.model import SecondOrderModel, fit_second_order
-from dynaclust.consensus.solutions import distinct_solutions
+from dynaclust.base.arrays import Floats, Integers
+from dynaclust.base.checks import check_number
+from dynaclust.base.runtime import Job, running
 from dynaclust.estimators.neuronal import NeuronalClusterer
-from dynaclust.runtime import Job, running
-from dynaclust.spiking import heuristics
-from dynaclust.spiking.ensembles import run_networks
-from dynaclust.spiking.neurons import Population
-from dynaclust.spiking.options import Auto, NetworkOptions
-from dynaclust.spiking.runs import Plan
+from dynaclust.methods.consensus.model import SecondOrderModel, fit_second_order
+from dynaclust.methods.consensus.solutions import distinct_solutions
+from dynaclust.methods.spiking import heuristics
+from dynaclust.methods.spiking.ensembles import run_networks
+from dynaclust.methods.spiking.neurons import Population
+from dynaclust.methods.spiking.options import Auto, NetworkOptions
+from dynaclust.methods.spiking.runs import Plan
 
 
 class SecondOrderClustering(NeuronalClusterer):

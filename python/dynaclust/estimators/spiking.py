@@ -6,12 +6,12 @@ from typing import Any, Literal, Self
 
 from sklearn.exceptions import ConvergenceWarning
 
+from dynaclust.base.runtime import running
 from dynaclust.estimators.neuronal import NeuronalClusterer
-from dynaclust.runtime import running
-from dynaclust.spiking import heuristics
-from dynaclust.spiking.model import SpikingModel, fit_spiking
-from dynaclust.spiking.options import Auto, NetworkOptions
-from dynaclust.spiking.runs import Spikes
+from dynaclust.methods.spiking import heuristics
+from dynaclust.methods.spiking.model import SpikingModel, fit_spiking
+from dynaclust.methods.spiking.options import Auto, NetworkOptions
+from dynaclust.methods.spiking.runs import Spikes
 
 
 class SpikingClustering(NeuronalClusterer):

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from dynaclust.arrays import Floats, Integers, number_by_size
-from dynaclust.palette import label_colours
+from dynaclust.base.arrays import Floats, Integers, number_by_size
+from dynaclust.base.palette import label_colours
 from dynaclust.plot.points import clusters
 from dynaclust.plot.style import axes_or_new, colour_bar, fitted_state, label_axes, thinned
 

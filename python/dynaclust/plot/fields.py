@@ -10,9 +10,10 @@ from matplotlib.collections import LineCollection
 from matplotlib.colors import TwoSlopeNorm
 from numpy.typing import ArrayLike
 
-from dynaclust.field.lattice import Lattice
-from dynaclust.field.neural_field import NeuralField
-from dynaclust.field.state import FieldState
+from dynaclust.base.report import counted
+from dynaclust.neural_field.lattice import Lattice
+from dynaclust.neural_field.neural_field import NeuralField
+from dynaclust.neural_field.state import FieldState
 from dynaclust.plot.plane import Plane, limits
 from dynaclust.plot.points import clusters
 from dynaclust.plot.style import (
@@ -26,7 +27,6 @@ from dynaclust.plot.style import (
     label_axes,
     thinned,
 )
-from dynaclust.report import counted
 
 _PANELS = 4
 _FRAMES = 40

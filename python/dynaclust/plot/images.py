@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from dynaclust.palette import label_colours
+from dynaclust.base.palette import label_colours
 from dynaclust.plot.style import axes_or_new
 
 _MOST_SIDE = 1000

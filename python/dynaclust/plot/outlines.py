@@ -7,7 +7,7 @@ from contourpy import LineType, contour_generator
 from scipy.ndimage import gaussian_filter, map_coordinates
 from scipy.spatial import KDTree
 
-from dynaclust.arrays import Floats
+from dynaclust.base.arrays import Floats
 
 _ENCLOSED = 0.98
 _FAINTEST = 0.07  # Of the typical density; a line below this would chase scattered rows.

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from dynaclust.arrays import Floats, Integers
-from dynaclust.io.atomic import replacing
-from dynaclust.io.scaling import Scaling
+from dynaclust.base.arrays import Floats, Integers
+from dynaclust.base.atomic import replacing
+from dynaclust.base.report import counted
+from dynaclust.files.scaling import Scaling
 from dynaclust.plot import clusters, correlation, dendrogram, raster, segments
 from dynaclust.plot.style import thinned
-from dynaclust.report import counted
 
 _DOTS_PER_INCH = 200
 _PANEL = (5.0, 4.4)
@@ -38,7 +38,7 @@ def save_overview(
 
 
 def save_map(path: Path, distances: Floats, labels: Integers, state: Any) -> None:
-    from dynaclust.geometry import classical_scaling
+    from dynaclust.methods.geometry import classical_scaling
 
     items = thinned(len(distances), _MAPPED_ITEMS)
     known = distances[np.ix_(items, items)]

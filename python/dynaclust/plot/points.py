@@ -7,12 +7,12 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
-from dynaclust.arrays import Floats, Integers
-from dynaclust.palette import NOISE_GREY, label_colours
+from dynaclust.base.arrays import Floats, Integers
+from dynaclust.base.palette import NOISE_GREY, label_colours
+from dynaclust.base.report import counted
 from dynaclust.plot.outlines import outline
 from dynaclust.plot.plane import Plane, limits
 from dynaclust.plot.style import HALO, INK, SMALL, axes_or_new, label_axes
-from dynaclust.report import counted
 
 _MOST_MARKERS = 40_000  # More rows are drawn as an image.
 _MOST_OUTLINES = 300

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from dynaclust.arrays import NOISE, Integers, number_by_size
-from dynaclust.palette import label_colours
+from dynaclust.base.arrays import NOISE, Integers, number_by_size
+from dynaclust.base.palette import label_colours
+from dynaclust.methods.spiking.runs import Spikes
 from dynaclust.plot.style import INK, axes_or_new, fitted_state, label_axes, thinned
-from dynaclust.spiking.runs import Spikes
 
 _MOST_NEURONS = 1500
 

@@ -8,9 +8,9 @@ from matplotlib.collections import LineCollection
 from matplotlib.ticker import MaxNLocator
 
 from dynaclust._core import hierarchy as core
-from dynaclust.arrays import NOISE, Floats, Integers
-from dynaclust.hierarchy import Hierarchy
-from dynaclust.palette import label_colours
+from dynaclust.base.arrays import NOISE, Floats, Integers
+from dynaclust.base.palette import label_colours
+from dynaclust.model.hierarchy import Hierarchy
 from dynaclust.plot.style import ACCENT, HALO, INK, SMALL, axes_or_new, fitted_state, label_axes
 
 _TIME = "Evolution time"

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "dynaclust/graph/synapses.hpp"
-#include "dynaclust/hierarchy/merge_tree.hpp"
+#include "dynaclust/tree/merge_tree.hpp"
 
 namespace dynaclust::graph {
 

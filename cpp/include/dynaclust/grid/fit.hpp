@@ -4,7 +4,7 @@
 #include <functional>
 #include <vector>
 
-#include "dynaclust/grid/survey.hpp"
+#include "dynaclust/rows/survey.hpp"
 
 namespace dynaclust {
 

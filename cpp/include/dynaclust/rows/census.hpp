@@ -1,0 +1,66 @@
+// What one pass learns about a set of rows: its bounds, its weight and its distinct rows.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <limits>
+#include <vector>
+
+#include "dynaclust/rows/site_table.hpp"
+#include "dynaclust/span.hpp"
+
+namespace dynaclust {
+
+namespace simd {
+struct RowBatch;
+}
+
+struct Box {
+  static constexpr double kFar = std::numeric_limits<double>::infinity();
+  Point low{kFar, kFar, kFar}, high{-kFar, -kFar, -kFar};
+
+  void include(const Point& point) {
+    for (int axis = 0; axis < kMostColumns; ++axis) {
+      low[axis] = std::min(low[axis], point[axis]);
+      high[axis] = std::max(high[axis], point[axis]);
+    }
+  }
+  double side(int axis) const { return high[axis] - low[axis]; }
+  double longest_side() const { return std::max({side(0), side(1), side(2)}); }
+};
+
+// Past a limit it keeps only the distinct rows whose hash is small: a sample that depends on
+// neither the order of the rows nor their division into chunks.
+class Census {
+ public:
+  // Both skip rows of no weight. The first takes only a finite row; the second counts the others.
+  void add(const Site& site);
+  void add(const simd::RowBatch& batch, const double* weights);
+
+  // An empty census that will not keep rows which this one would drop.
+  Census blank() const;
+  void merge(const Census& other);
+
+  // As plain numbers, to cross between processes. `read` moves `numbers` past what it takes.
+  void write(std::vector<double>& numbers) const;
+  static Census read(Span<const double>& numbers);
+
+  const Box& box() const { return box_; }
+  double weight() const { return weight_; }
+  double rows_not_finite() const { return rows_not_finite_; }
+  bool complete() const { return halvings_ == 0; }
+  // In lexicographic order, with the weights of equal rows summed.
+  std::vector<Site> sites() const;
+
+ private:
+  void keep(const Site& site);
+  void halve_to(int halvings);
+
+  Box box_;
+  double weight_ = 0, rows_not_finite_ = 0;
+  int halvings_ = 0;
+  std::uint64_t ceiling_ = ~std::uint64_t{0};
+  SiteTable table_;
+};
+
+}  // namespace dynaclust

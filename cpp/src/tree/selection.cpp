@@ -1,0 +1,106 @@
+#include "dynaclust/tree/selection.hpp"
+
+#include <algorithm>
+#include <tuple>
+#include <unordered_map>
+
+namespace dynaclust {
+namespace {
+
+// For each node, whether its merge is a split.
+std::vector<bool> find_splits(const MergeTree& tree, const StandsOut& stands_out) {
+  std::vector<bool> holds_cluster(tree.root() + 1), splits(tree.root() + 1);
+  for (std::int32_t node = 0; node <= tree.root(); ++node) {
+    if (node >= tree.basin_count()) {
+      const bool left = holds_cluster[tree[node].left], right = holds_cluster[tree[node].right];
+      splits[node] = left && right;
+      holds_cluster[node] = left || right;
+    }
+    if (node < tree.root() && !holds_cluster[node]) holds_cluster[node] = stands_out(node);
+  }
+  return splits;
+}
+
+}  // namespace
+
+Nodes select_every_split(const MergeTree& tree, const StandsOut& stands_out) {
+  const std::vector<bool> splits = find_splits(tree, stands_out);
+  // The highest split at or below each node. Where a merge is no split, one side at most has any.
+  Nodes next_split(tree.root() + 1, kNone);
+  for (std::int32_t node = tree.basin_count(); node <= tree.root(); ++node) {
+    next_split[node] =
+        splits[node] ? node : std::max(next_split[tree[node].left], next_split[tree[node].right]);
+  }
+  Nodes chosen, pending{tree.root()};
+  while (!pending.empty()) {
+    const std::int32_t node = pending.back(), split = next_split[node];
+    pending.pop_back();
+    if (split == kNone) {
+      chosen.push_back(node);
+    } else {
+      pending.insert(pending.end(), {tree[split].right, tree[split].left});
+    }
+  }
+  return chosen;
+}
+
+std::vector<std::int32_t> seeds_of(const MergeTree& tree, const Nodes& nodes) {
+  std::vector<std::int32_t> seeds;
+  for (const std::int32_t node : nodes) seeds.push_back(tree[node].peak);
+  return seeds;
+}
+
+std::vector<std::int32_t> rank_basins(const MergeTree& tree, Span<const std::int32_t> seeds,
+                                      Span<const double> basin_mass) {
+  std::vector<bool> is_seed(tree.basin_count());
+  for (const std::int32_t seed : seeds) is_seed[seed] = true;
+  // At each merge the basin that speaks for the lesser side stops, and keeps that side's age.
+  std::vector<double> aged(tree.basin_count());
+  std::vector<std::int32_t> speaker(tree.root() + 1);
+  const auto standing = [&](std::int32_t node) {
+    return std::tuple(bool{is_seed[speaker[node]]}, basin_mass[speaker[node]] > 0, tree[node].aged);
+  };
+  for (std::int32_t node = 0; node <= tree.root(); ++node) {
+    const std::int32_t left = tree[node].left, right = tree[node].right;
+    speaker[node] = left == kNone ? node : speaker[standing(right) > standing(left) ? right : left];
+    aged[speaker[node]] = tree[node].aged;
+  }
+
+  std::vector<std::int32_t> ranking;
+  for (std::int32_t basin = 0; basin < tree.basin_count(); ++basin) {
+    if (is_seed[basin] || basin_mass[basin] > 0) ranking.push_back(basin);
+  }
+  const auto key = [&](std::int32_t basin) {
+    return std::tuple(!is_seed[basin], -aged[basin], -basin_mass[basin], basin);
+  };
+  std::sort(ranking.begin(), ranking.end(), [&](auto a, auto b) { return key(a) < key(b); });
+  return ranking;
+}
+
+double agreement(Span<const std::int32_t> first, Span<const std::int32_t> second,
+                 Span<const float> weights) {
+  std::vector<double> rows, columns;
+  std::unordered_map<std::int64_t, double> cells;
+  const auto add = [](std::vector<double>& sums, std::int32_t label, double weight) {
+    if (label == kNone) return;
+    if (static_cast<std::size_t>(label) >= sums.size()) sums.resize(label + 1);
+    sums[label] += weight;
+  };
+  double total = 0;
+  for (std::size_t site = 0; site < weights.size(); ++site) {
+    total += weights[site];
+    add(rows, first[site], weights[site]);
+    add(columns, second[site], weights[site]);
+    if (first[site] == kNone || second[site] == kNone) continue;
+    cells[std::int64_t{first[site]} << 32 | second[site]] += weights[site];
+  }
+  double both = 0, in_rows = 0, in_columns = 0;
+  for (const auto& cell : cells) both += cell.second * cell.second;
+  for (const double sum : rows) in_rows += sum * sum;
+  for (const double sum : columns) in_columns += sum * sum;
+  const double expected = in_rows * in_columns / (total * total);
+  const double room = (in_rows + in_columns) / 2 - expected;
+  return room > 0 ? (both - expected) / room : 1;
+}
+
+}  // namespace dynaclust

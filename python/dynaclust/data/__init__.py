@@ -1,0 +1,1 @@
+"""Rows, distances and neighbours, before any method has seen them."""

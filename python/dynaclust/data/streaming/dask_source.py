@@ -1,0 +1,160 @@
+"""Dask arrays and data frames. Every task is pure, so a scheduler may run it again."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import dask
+import dask.array
+import numpy as np
+
+from dynaclust.base.arrays import Floats
+from dynaclust.base.runtime import Job
+from dynaclust.data.streaming.heuristics import MERGED_AT_ONCE
+from dynaclust.data.streaming.source import (
+    Gatherer,
+    RowFunction,
+    Source,
+    as_floats,
+    blank_result,
+    check_table,
+    is_dask,
+    largest_weight,
+    weight_range,
+)
+from dynaclust.methods.grid.fit import summing_exactly
+
+
+@dataclass
+class DaskSource(Source):
+    table: Any  # A Dask array whose chunks hold whole rows, of known number or not.
+    header: Any
+    weights: Any = None  # A Dask array in the same chunks.
+    heaviest: float = 1
+
+    @classmethod
+    def of(cls, table: Any) -> "DaskSource":
+        if hasattr(table, "to_dask_array") and table.ndim == 2:
+            return cls._of_frame(table)
+        array = _as_array(table)
+        check_table(array.shape, array.dtype)
+        if np.isnan(array.shape[1]):
+            array = array.copy().compute_chunk_sizes()
+        return cls(array.rechunk({1: -1}), np.zeros((1, array.shape[1])))
+
+    @classmethod
+    def _of_frame(cls, frame: Any) -> "DaskSource":
+        import pandas as pd
+
+        for name, dtype in frame.dtypes.items():
+            if dtype.kind not in "biuf":
+                raise ValueError(f"the column {name!r} holds {dtype}, not real numbers")
+        array = _as_array(frame)
+        check_table(array.shape, array.dtype)
+        return cls(array, pd.DataFrame(np.zeros((1, array.shape[1])), columns=frame.columns))
+
+    def weighted(self, sample_weight: Any) -> "DaskSource":
+        table, weights = self.table, _as_array(sample_weight)
+        if weights.ndim != 1:
+            raise ValueError(f"sample_weight must have one dimension, not {weights.ndim}")
+        # Columns of one data frame have the same chunks, and need no pass to count their rows.
+        is_paired = weights.numblocks[0] == table.numblocks[0] and not (
+            _has_known_length(table) or _has_known_length(weights)
+        )
+        if not is_paired:
+            table, weights = (
+                array if _has_known_length(array) else array.copy().compute_chunk_sizes()
+                for array in (table, weights)
+            )
+            _check_lengths(weights, table)
+            weights = weights.rechunk(table.chunks[:1])
+        ranges = dask.compute(*map(dask.delayed(weight_range), weights.to_delayed()))
+        return replace(self, table=table, weights=weights, heaviest=largest_weight(ranges))
+
+    def feed(self, gatherer: Gatherer, job: Job) -> None:
+        blank = _shared(partial(type(gatherer), *gatherer.plan()))
+        found = [dask.delayed(_gather)(blank, *pair, self.heaviest) for pair in self._pairs()]
+        while len(found) > MERGED_AT_ONCE:
+            starts = range(0, len(found), MERGED_AT_ONCE)
+            found = [dask.delayed(_merge)(blank, *found[at : at + MERGED_AT_ONCE]) for at in starts]
+        for findings in dask.compute(*found):
+            gatherer.absorb(findings)
+
+    def chunks(self, job: Job) -> Iterator[tuple[Floats, Floats | None]]:
+        return (_in_memory(*dask.compute(*pair)) for pair in self._pairs())
+
+    def _pairs(self) -> Iterator[tuple[Any, Any]]:
+        chunks = self.table.to_delayed().ravel()
+        weights = [None] * len(chunks) if self.weights is None else self.weights.to_delayed()
+        return zip(chunks, weights, strict=True)
+
+    def map(self, function: RowFunction, job: Job) -> Any:
+        blank = blank_result(function, self.table.shape[1])
+        return dask.array.blockwise(
+            _apply,
+            "ik"[: blank.ndim],
+            self.table,
+            "ij",
+            _shared(function),
+            None,
+            new_axes={"k": blank.shape[1]} if blank.ndim > 1 else None,
+            concatenate=False,
+            align_arrays=False,
+            meta=blank,
+            dtype=blank.dtype,
+        )
+
+
+def _as_array(values: Any) -> Any:
+    if not is_dask(values):
+        return dask.array.from_array(np.asarray(values), chunks=-1, name=False)
+    if not hasattr(values, "to_dask_array"):
+        return dask.array.asarray(values)
+    is_single = values.ndim == 2 and np.all(values.dtypes == np.float32)
+    numbers = values.astype(np.float32 if is_single else np.float64)  # A missing value gives NaN.
+    # Tuning joins the partitions of a few Parquet columns, and results must line up with the frame.
+    with dask.config.set({"optimization.tune.active": False}):
+        return numbers.to_dask_array()
+
+
+def _has_known_length(array: Any) -> bool:
+    return not np.isnan(array.shape[0])
+
+
+def _check_lengths(weights: Any, rows: Any) -> None:
+    if weights.shape[0] != rows.shape[0]:
+        raise ValueError(f"sample_weight has {weights.shape[0]} values for {rows.shape[0]} rows")
+
+
+def _shared(function: Callable[..., Any]) -> Any:
+    """One node of the graph, so that a worker gets what the function holds once."""
+    return dask.delayed(function, pure=False, traverse=False)
+
+
+def _in_memory(rows: Any, weights: Any) -> tuple[Floats, Floats | None]:
+    if weights is None:
+        return as_floats(rows), None
+    _check_lengths(weights, rows)
+    return as_floats(rows), np.asarray(weights, np.float64)
+
+
+def _gather(blank: Callable[[], Gatherer], rows: Any, weights: Any, heaviest: float) -> Any:
+    rows, weights = _in_memory(rows, weights)
+    gatherer = blank()
+    gatherer.add(
+        rows, None if weights is None else summing_exactly(weights, heaviest), Job(1).runner
+    )
+    return gatherer.findings()
+
+
+def _merge(blank: Callable[[], Gatherer], *found: Any) -> Any:
+    gatherer = blank()
+    for findings in found:
+        gatherer.absorb(findings)
+    return gatherer.findings()
+
+
+def _apply(chunks_across: list[Any], function: RowFunction) -> Any:
+    (rows,) = chunks_across
+    return function(as_floats(rows), Job(1))

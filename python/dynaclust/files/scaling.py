@@ -1,0 +1,128 @@
+"""Putting a table's columns on one scale, and remembering how."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from dynaclust.base.arrays import Floats
+from dynaclust.files import names as meaning
+
+if TYPE_CHECKING:
+    from dynaclust.files.spool import Spool
+
+# Beyond this ratio of spreads, the narrow column has next to no say in a distance.
+_UNLIKE_SPREADS = 8
+# Columns without names may well be coordinates, so they must differ more plainly.
+_UNLIKE_UNNAMED = 20
+# No field of view or stack of slices is this much longer than it is wide.
+_UNLIKE_AXES = 300
+# Among more columns than this, a few are nearly constant by chance.
+_FEW_COLUMNS = 8
+_SPREAD_CELLS = 1 << 19
+
+
+@dataclass(frozen=True)
+class Scaling:
+    """The named columns of a file become (value - offset) / unit."""
+
+    columns: tuple[str, ...]
+    offset: Floats | None = None
+    unit: Floats | None = None
+
+    def __post_init__(self) -> None:
+        if self.offset is None and self.unit is None:
+            return
+        for part in (self.offset, self.unit):
+            if part is None or part.shape != (len(self.columns),) or not np.isfinite(part).all():
+                raise ValueError("a scaling needs a finite offset and unit for each column")
+
+    def apply(self, rows: Floats) -> Floats:
+        if self.offset is None or self.unit is None:
+            return rows
+        with np.errstate(over="ignore"):
+            scaled = rows - self.offset
+            scaled /= self.unit
+        return scaled.astype(rows.dtype, copy=False) if rows.dtype.kind == "f" else scaled
+
+    def undo(self, rows: Floats) -> Floats:
+        return rows if self.offset is None or self.unit is None else rows * self.unit + self.offset
+
+
+@np.errstate(over="ignore", invalid="ignore")  # A column that overflows is left as it is.
+def choose_scaling(
+    kind: str, columns: Sequence[str], numbers: "Spool", metric: str = "euclidean"
+) -> tuple[Scaling, str]:
+    """A scaling of the kind auto, none, standard or minmax, and a sentence that describes it."""
+    names = tuple(columns)
+    if kind == "standard":
+        return _scaling(names, *_moments(numbers)), "Standardised each column."
+    if kind == "minmax":
+        low, high = _bounds(numbers)
+        return _scaling(names, low, high - low), "Scaled each column to run from 0 to 1."
+    if kind == "auto" and metric == "haversine":
+        degree = np.full(len(names), 180 / np.pi)
+        return _scaling(names, 0 * degree, degree), "Took latitude and longitude in degrees."
+    if kind == "none" or metric in ("cosine", "mahalanobis") or len(names) == 1:
+        return Scaling(names), "Left the values unscaled."
+    if meaning.are_components(names):
+        return Scaling(names), "Left the values unscaled: they are components of one space."
+
+    centre, spread = _robust_moments(numbers.sample(_SPREAD_CELLS)[0])
+    units = {meaning.unit(name) for name in names} - {None}
+    axes = all(map(meaning.is_axis, names))
+    varying = spread[spread > 0] if (spread > 0).any() else np.ones(1)
+    ratio = varying.max() / (varying.min() if len(varying) <= _FEW_COLUMNS else np.median(varying))
+    tolerated = _UNLIKE_UNNAMED if meaning.are_generated(names) else _UNLIKE_SPREADS
+    if len(units) > 1:
+        why = "their names give different units"
+    elif ratio > (_UNLIKE_AXES if axes or all(map(meaning.unit, names)) else tolerated):
+        why = f"their spreads differ {ratio:,.0f}-fold"
+    else:
+        why = "they are coordinates" if axes else "the columns have like spreads"
+        return Scaling(names), f"Left the values unscaled: {why}."
+    note = f"Standardised the columns, because {why}; --scale none keeps them as they are."
+    return _scaling(names, centre, spread), note
+
+
+def _scaling(names: tuple[str, ...], offset: Floats, unit: Floats) -> Scaling:
+    usable = np.isfinite(offset) & np.isfinite(unit) & (unit > 0)
+    return Scaling(names, np.where(usable, offset, 0.0), np.where(usable, unit, 1.0))
+
+
+def _finite(chunks: Iterable[Floats]) -> Iterable[Floats]:
+    """Each chunk as one row for each column, with NaN for infinity."""
+    for chunk in chunks:
+        columns = np.array(chunk.T, dtype=np.float64, order="C")
+        columns[np.isinf(columns)] = np.nan
+        yield columns
+
+
+def _bounds(chunks: Iterable[Floats]) -> tuple[Floats, Floats]:
+    ends = [(np.fmin.reduce(c, axis=1), np.fmax.reduce(c, axis=1)) for c in _finite(chunks)]
+    lows, highs = zip(*ends, strict=True)
+    return np.fmin.reduce(lows), np.fmax.reduce(highs)
+
+
+def _moments(chunks: Iterable[Floats]) -> tuple[Floats, Floats]:
+    count, total = sum(np.array([(c == c).sum(axis=1), np.nansum(c, 1)]) for c in _finite(chunks))  # type: ignore[misc]
+    mean = total / np.maximum(count, 1)
+    squares = sum(np.nansum((c - mean[:, None]) ** 2, axis=1) for c in _finite(chunks))
+    return mean, np.sqrt(squares / np.maximum(count, 1))
+
+
+def _robust_moments(rows: Floats) -> tuple[Floats, Floats]:
+    """Means and deviations without the strays, such as -9999, that would squash a column."""
+    centres, spreads = np.zeros((2, rows.shape[1]))
+    for index, column in enumerate(rows.T):
+        # Sorted, the sums do not depend on the order of the rows.
+        values = np.sort(column[np.isfinite(column)]).astype(np.float64)
+        if not len(values):
+            continue
+        low, high = values[len(values) // 20], values[-1 - len(values) // 20]
+        if high > low:
+            reach = 3 * (high - low)
+            values = values[(values >= low - reach) & (values <= high + reach)]
+        centres[index], spreads[index] = values.mean(), values.std()
+    return centres, spreads

@@ -1,0 +1,75 @@
+"""A fitted second-order clustering."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from dynaclust.base.arrays import Floats, Integers
+from dynaclust.base.runtime import Job
+from dynaclust.methods.consensus.clusters import cluster_profiles
+from dynaclust.methods.consensus.solutions import Profiles, checked_solutions, correlation_of
+from dynaclust.methods.spiking import heuristics
+from dynaclust.methods.spiking.model import LabelledNeurons, checked_population, numbered_by_rows
+from dynaclust.methods.spiking.neurons import Population, look_up
+from dynaclust.methods.spiking.options import NeuronOptions
+
+
+@dataclass(frozen=True)
+class SecondOrderModel(LabelledNeurons):
+    solutions: Integers  # Solutions by neurons.
+    weights: Floats  # Of the rows that each neuron stands for.
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not self.solutions.shape[1:] == self.weights.shape == self.clusters.shape:
+            raise ValueError("each neuron needs a weight, and a label in each solution")
+
+    def solutions_of(self, rows: Integers | slice) -> Any:
+        return look_up(self.solutions.T, self.neurons.of_row[rows]).T
+
+    def correlation_rows(self) -> Integers:
+        size = len(self.neurons.of_row)
+        drawn = np.random.default_rng(0).choice(size, min(size, heuristics.CORRELATION_ROWS), False)
+        return np.sort(drawn)
+
+    def correlation(self) -> Floats:
+        return correlation_of(self.solutions_of(self.correlation_rows()))
+
+    def stability(self) -> tuple[Floats, Floats]:
+        """Of each row, and of each cluster."""
+        profiles = Profiles.of(self.solutions, self.weights, Job())
+        clusters = np.empty(len(profiles.masses), dtype=np.int32)
+        clusters[profiles.of_item] = self.clusters
+        of_profile = profiles.stability(clusters)
+        sums = np.bincount(clusters + 1, of_profile * profiles.masses)[1:]
+        of_cluster = sums / np.bincount(clusters + 1, profiles.masses)[1:]
+        return look_up(of_profile[profiles.of_item], self.neurons.of_row, 0), of_cluster
+
+    def spectrum(self) -> tuple[Floats, Floats]:
+        """C's three leading eigenvalues, and each row's place on the second and third axes."""
+        profiles = Profiles.of(self.solutions, self.weights, Job())
+        values, entries = profiles.eigenvectors(3)
+        places = (entries * np.sqrt(values))[profiles.of_item, 1:]
+        return values, look_up(places, self.neurons.of_row, np.nan)
+
+
+def fit_second_order(
+    data: Any,
+    weights: Floats | None,
+    options: NeuronOptions,
+    solve: Callable[[Population], list[Integers]],
+    job: Job,
+) -> SecondOrderModel:
+    """`solve` gives the first-order solutions, each a label for every neuron."""
+    population = checked_population(data, weights, options, job)
+    solutions = checked_solutions(solve(population))
+    profiles = Profiles.of(solutions, population.masses, job)
+    groups = cluster_profiles(
+        profiles, options.n_clusters, options.seed, job, heuristics.LEAST_ASSEMBLY
+    )[profiles.of_item]
+    if not options.noise:
+        groups = population.without_noise(groups, job)
+    clusters = numbered_by_rows(groups, population.neurons, weights)
+    return SecondOrderModel(population.neurons, clusters, solutions, population.weights)

@@ -1,0 +1,32 @@
+"""What a user may ask of a field fit."""
+
+from dataclasses import dataclass
+from numbers import Integral, Real
+from typing import Any, Literal
+
+from dynaclust.base.checks import ABOVE_ZERO, check_choice, check_number
+
+
+@dataclass(frozen=True)
+class FieldOptions:
+    """The parameters of `FieldClustering`, checked."""
+
+    n_clusters: int | None = None
+    bandwidth: float | Literal["auto"] = "auto"
+    min_cluster_size: int | Literal["auto"] = "auto"
+    noise: bool = True
+    metric: str = "euclidean"
+    metric_params: dict[str, Any] | None = None
+    field: Any = None
+    lifetime: Literal["T", "clustering"] = "T"
+    times: Any = None
+    random_state: Any = 0
+
+    def __post_init__(self) -> None:
+        check_number("n_clusters", self.n_clusters, Integral, 1, None)
+        check_number("bandwidth", self.bandwidth, Real, ABOVE_ZERO, "auto")
+        check_number("min_cluster_size", self.min_cluster_size, Integral, 1, "auto")
+        check_choice("noise", self.noise, True, False)
+        check_choice("lifetime", self.lifetime, "T", "clustering")
+        if self.field is None and (self.times is not None or self.lifetime != "T"):
+            raise ValueError("times and lifetime steer the paper's six steps, so they need a field")

@@ -1,0 +1,1 @@
+"""The field paper's six steps."""

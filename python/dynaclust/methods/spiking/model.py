@@ -1,0 +1,79 @@
+"""A fitted spiking network."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from dynaclust.base.arrays import Floats, Integers, number_by_size, numbered, totals
+from dynaclust.base.runtime import Job
+from dynaclust.methods.spiking.ensembles import agreed_groups, run_networks
+from dynaclust.methods.spiking.neurons import Neurons, Population, look_up, populate
+from dynaclust.methods.spiking.options import NetworkOptions, NeuronOptions
+from dynaclust.methods.spiking.runs import Plan, Spikes
+from dynaclust.methods.spiking.ward import require_count
+
+
+@dataclass(frozen=True)
+class LabelledNeurons:
+    neurons: Neurons
+    clusters: Integers  # Of each neuron.
+
+    def __post_init__(self) -> None:
+        if self.clusters.shape != (len(self.neurons),):
+            raise ValueError("each neuron needs a cluster")
+
+    @property
+    def n_clusters(self) -> int:
+        return int(self.clusters.max(initial=-1)) + 1
+
+    def labels(self) -> Any:
+        return look_up(self.clusters, self.neurons.of_row)
+
+    def predict(self, data: Any, job: Job) -> Any:
+        return look_up(self.clusters, self.neurons.nearest(data, job))
+
+
+@dataclass(frozen=True)
+class SpikingModel(LabelledNeurons):
+    spikes: Spikes
+    cycles: int
+    period: int
+
+
+def numbered_by_rows(groups: Integers, neurons: Neurons, weights: Floats | None) -> Integers:
+    """The neurons' groups, numbered by the falling weight of all their rows."""
+    placed = neurons.of_row >= 0
+    kept = None if weights is None else weights[placed]
+    return number_by_size(groups, totals(neurons.of_row[placed], kept, len(neurons)))
+
+
+def checked_population(
+    data: Any, weights: Floats | None, options: NeuronOptions, job: Job
+) -> Population:
+    population = populate(data, weights, options, job)
+    require_count(options.n_clusters, len(population), "one for each distinct row with a neuron")
+    return population
+
+
+def _likeness(first: Integers, second: Integers) -> float:
+    """The Jaccard index of the pairs that two partitions put together."""
+    both = numbered(first).astype(np.int64) * len(first) + numbered(second)
+    one, other, shared = (
+        np.sum(np.bincount(numbered(groups)) ** 2.0) for groups in (first, second, both)
+    )
+    return float(shared / (one + other - shared))
+
+
+def fit_spiking(
+    data: Any, weights: Floats | None, neurons: NeuronOptions, network: NetworkOptions, job: Job
+) -> SpikingModel:
+    population = checked_population(data, weights, neurons, job)
+    plan = Plan(neurons.n_clusters, neurons.seed)
+    runs = run_networks(population, network, plan, job)
+    groups = agreed_groups(runs, population, plan, job)
+    if not neurons.noise:
+        groups = population.without_noise(groups, job)
+    clusters = numbered_by_rows(groups, population.neurons, weights)
+    run = max(runs, key=lambda run: (_likeness(run.groups, clusters), run.period > 0))
+    return SpikingModel(population.neurons, clusters, run.spikes, run.cycles, run.period)

@@ -1,0 +1,240 @@
+"""From rows to neurons: one for each distinct row, with strays left out and large data sampled."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from dynaclust.base.arrays import NOISE, Flags, Floats, Integers, is_sparse
+from dynaclust.base.runtime import Job
+from dynaclust.base.sampling import priority_sample
+from dynaclust.data.distance_matrix import checked_distances, row_blocks, symmetric_rows
+from dynaclust.data.metrics import Metric, as_table, minkowski_distances
+from dynaclust.data.neighbours import Index, Neighbourhood, Neighbours, Sites, find_neighbours
+from dynaclust.data.neighbours.lists import run_tasks
+from dynaclust.data.neighbours.points import PointIndex
+from dynaclust.data.neighbours.sites import rank_rows, representatives
+from dynaclust.methods.spiking import heuristics
+from dynaclust.methods.spiking.options import NeuronOptions
+
+
+@dataclass(frozen=True)
+class Neurons:
+    """What a fitted model keeps, to give each row, old or new, its neuron."""
+
+    index: Index
+    reaches: Floats  # A row farther than this from its nearest neuron has none.
+    of_row: Integers  # Of the rows of the fit; -1 for none.
+
+    def __post_init__(self) -> None:
+        if self.of_row.ndim != 1 or self.of_row.max(initial=-1) >= len(self.reaches):
+            raise ValueError("the rows name neurons that do not exist")
+
+    def __len__(self) -> int:
+        return len(self.reaches)
+
+    def nearest(self, data: Any, job: Job) -> Integers:
+        found = self.index.query(data, 1, job)
+        neurons = found.indices[:, 0]
+        return np.where(found.distances[:, 0] <= look_up(self.reaches, neurons, -1), neurons, -1)
+
+
+def look_up(values: Any, neurons: Integers, fill: float = NOISE) -> Any:
+    """The value of each of `neurons`, along the first axis, or `fill` for -1."""
+    return Sites(neurons, np.empty(0)).spread(values, fill)
+
+
+@dataclass(frozen=True)
+class Population:
+    """The neurons of a fit that is under way."""
+
+    neurons: Neurons
+    neighbours: Neighbours
+    n_neighbors: int  # The lists hold twice as many, or the root of their number if less.
+    weights: Floats  # Of the rows that each neuron stands for.
+    rows: Integers  # One row of `data` for each neuron.
+    data: Any
+
+    def __len__(self) -> int:
+        return len(self.weights)
+
+    @property
+    def masses(self) -> Floats:
+        """The weights, with 1 for a typical neuron."""
+        return self.weights / np.median(self.weights)
+
+    def distances(self, some: Integers, job: Job) -> tuple[Floats, float]:
+        """The matrix among some neurons, and the unit that keeps it within single precision."""
+        require_room_for_dense(len(some))
+        measure = self._distances_to(some)
+        unit = float(2.0 ** np.frexp(measure(some[:1]).max())[1])
+        matrix = np.empty((len(some),) * 2, dtype=np.float32)
+
+        def fill(block: slice) -> None:
+            matrix[block] = measure(some[block]) / unit
+            np.fill_diagonal(matrix[block, block], 0)
+
+        run_tasks("distances", fill, self._blocks(len(some), len(some)), job)
+        return matrix, unit
+
+    def nearest_of(self, some: Integers, job: Job) -> Integers:
+        """For each neuron, the place in `some` of the nearest."""
+        everyone = np.arange(len(self))
+        return self._nearest(everyone, some, job) if len(some) < len(self) else everyone
+
+    def without_noise(self, groups: Integers, job: Job) -> Integers:
+        """Each neuron outside every group joins that of the nearest one inside."""
+        inside, outside = np.flatnonzero(groups != NOISE), np.flatnonzero(groups == NOISE)
+        filled = np.maximum(groups, 0)
+        if len(inside) and len(outside):
+            filled[outside] = groups[inside[self._nearest(outside, inside, job)]]
+        return filled
+
+    def _nearest(self, starts: Integers, ends: Integers, job: Job) -> Integers:
+        nearest, measure = np.empty_like(starts), self._distances_to(ends)
+
+        def fill(block: slice) -> None:
+            nearest[block] = measure(starts[block]).argmin(axis=1)
+
+        run_tasks("distances", fill, self._blocks(len(starts), len(ends)), job)
+        return nearest
+
+    def _blocks(self, rows: int, columns: int) -> Iterator[slice]:
+        return row_blocks(rows, columns * (1 + min(self.data.shape[1], 1024) // 32))
+
+    def _distances_to(self, some: Integers) -> Callable[[Integers], Floats]:
+        index = self.neurons.index
+        if isinstance(index, PointIndex):
+            metric, points, ends = index.metric, index.points, index.points[some]
+            return lambda starts: metric.from_mapped(
+                minkowski_distances(points[starts], ends, metric.power)
+            )
+        matrix, columns = self.data, self.rows[some]
+        # Rows that are not linked count as farther apart than any that are.
+        void = 2 * _longest(matrix) or 1.0
+
+        def measure(starts: Integers) -> Floats:
+            rows = self.rows[starts]
+            if is_sparse(matrix):
+                stored = matrix[rows][:, columns].tocoo()
+                given = np.full(stored.shape, np.inf)
+                given[stored.row, stored.col] = stored.data
+            else:
+                given = symmetric_rows(matrix, rows)[:, columns]
+            return np.minimum(given, void)
+
+        return measure
+
+
+def _longest(matrix: Any) -> float:
+    blocks = (
+        [matrix.data] if is_sparse(matrix) else (matrix[rows] for rows in row_blocks(*matrix.shape))
+    )
+    return float(max(block.max(where=np.isfinite(block), initial=0) for block in blocks))
+
+
+def require_room_for_dense(size: int) -> None:
+    if size > heuristics.MOST_DENSE_NEURONS:
+        raise ValueError(
+            f"a dense network of {size:,} neurons is too large: its distances need "
+            f"{4 * size**2 / 1e9:,.1f} GB of memory, and the limit is "
+            f"{heuristics.MOST_DENSE_NEURONS:,} neurons. Use network='sparse', or set max_neurons"
+        )
+
+
+def populate(data: Any, weights: Floats | None, options: NeuronOptions, job: Job) -> Population:
+    precomputed = Metric.named(options.metric, options.metric_params).name == "precomputed"
+    all_weights = np.ones(data.shape[0]) if weights is None else weights
+    if precomputed:
+        rows, kept_weights = np.arange(data.shape[0]), all_weights
+    else:
+        data = as_table(data)
+        rows, kept_weights = _sample_rows(data, weights, options, job)
+    table = data if len(rows) == data.shape[0] and (np.diff(rows) > 0).all() else data[rows]
+
+    def survey(weights: Floats) -> Neighbourhood:
+        return find_neighbours(
+            table,
+            2 * options.n_neighbors,
+            job,
+            metric=options.metric,
+            metric_params=options.metric_params,
+            weights=weights,
+            seed=options.seed,
+        )
+
+    found = survey(kept_weights)
+    if not len(found.sites.weights):
+        raise ValueError("no row can be clustered: each holds NaN or infinity, or has no weight")
+    strays = _strays(_near(found, options.n_neighbors)[0], found.sites.weights)
+    if strays.any() and np.count_nonzero(~strays) >= (options.n_clusters or 1):
+        found = survey(kept_weights * ~found.sites.spread(strays, False))
+    neighbours, reaches = _near(found, options.n_neighbors)
+
+    placed = found.sites.of_row >= 0
+    of_row = np.full(data.shape[0], -1, dtype=np.int32)
+    of_row[rows] = found.sites.of_row
+    neurons = Neurons(found.index, reaches if options.noise else reaches + np.inf, of_row)
+    if len(others := np.flatnonzero(of_row < 0)):
+        of_row[others] = neurons.nearest(data[others], job)
+    standing_for = rows[placed][representatives(found.sites.of_row[placed])]
+    if precomputed and is_sparse(data):
+        data = checked_distances(data)[0]  # With each link stored both ways.
+    return Population(
+        neurons, neighbours, options.n_neighbors, found.sites.weights, standing_for, data
+    )
+
+
+def _sample_rows(
+    table: Any, weights: Floats | None, options: NeuronOptions, job: Job
+) -> tuple[Integers, Floats]:
+    size = table.shape[0]
+    if size > (options.max_neurons or heuristics.MOST_DENSE_NEURONS):
+        job.stage("duplicates")
+        kept = Metric().usable(table) & (True if weights is None else weights > 0)
+        ranks = rank_rows(table if kept.all() else table[kept], job)
+        sites = Sites.from_ranks(ranks, kept, weights)
+        most = options.max_neurons or len(sites.weights)
+        if options.dense:
+            require_room_for_dense(min(most, len(sites.weights)))
+        if len(sites.weights) > most:
+            chosen, standing_for = priority_sample(sites.weights, most, options.seed)
+            return np.flatnonzero(kept)[representatives(ranks)[chosen]], standing_for
+    return np.arange(size), np.ones(size) if weights is None else weights
+
+
+def _near(found: Neighbourhood, n_neighbors: int) -> tuple[Neighbours, Floats]:
+    """The lists without links that span a void, and the longest link that each neuron allows."""
+    neighbours, size = found.neighbours, len(found.sites.weights)
+    width = max(heuristics.LEAST_NEIGHBOURS, int(size**0.5))
+    indices, distances = neighbours.indices[:, :width], neighbours.distances[:, :width]
+    reaches = heuristics.LONGEST_LINK * distances.max(axis=1, where=indices >= 0, initial=0)
+    if 1 < size <= n_neighbors <= np.median(found.sites.weights):
+        reaches = _reaches_of_heaps(distances[:, 0])
+    void = distances > look_up(reaches, indices, np.inf)
+    if not void.any():
+        return Neighbours(indices, distances), reaches
+    return Neighbours(indices, np.where(void, np.inf, distances)).sorted(width), reaches
+
+
+def _reaches_of_heaps(gaps: Floats) -> Floats:
+    """A few rows, each repeated many times, are each a cluster unless they lie on a lattice."""
+    step = min(gaps.min(), np.finfo(gaps.dtype).max / 2)
+    on_lattice = np.count_nonzero(gaps <= step * (1 + 1e-6)) > 2
+    return np.full(len(gaps), step * (2 if on_lattice else 0.5))
+
+
+def _strays(neighbours: Neighbours, weights: Floats) -> Flags:
+    """The few rows that a void parts from all others."""
+    linked = neighbours.indices >= 0
+    if linked.all():
+        return np.zeros(len(weights), dtype=bool)
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    ends = linked.nonzero()[0], neighbours.indices[linked]
+    islands = connected_components(coo_array((np.ones(len(ends[0])), ends), (len(weights),) * 2))[1]
+    sizes = np.bincount(islands, np.maximum(weights, 1))
+    few = (sizes < heuristics.LEAST_ASSEMBLY) & (2 * sizes < sizes.max())
+    return np.asarray(few[islands])

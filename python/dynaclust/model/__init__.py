@@ -1,0 +1,1 @@
+"""What a fit leaves: predictors, the tree and the model file."""

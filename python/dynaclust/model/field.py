@@ -1,0 +1,113 @@
+"""A fitted field on any medium: labels, memberships and the table of clusters."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Protocol
+
+import numpy as np
+
+from dynaclust.base.arrays import NOISE, Floats, Integers
+from dynaclust.base.runtime import Job
+from dynaclust.model.hierarchy import Hierarchy, Placement, labeller
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+class Medium(Protocol):
+    """The neurons of a fitted field: a grid or a neighbour graph."""
+
+    def place(self, points: Any, job: Job) -> Placement:
+        """Where rows fall. Training rows fall where they did; rows that are not finite, nowhere."""
+
+    def surroundings(self, points: Any, job: Job) -> tuple[Integers, Floats]:
+        """For each row, the basins of a few neurons around it (or -1) and the pull of each."""
+
+
+@dataclass(frozen=True)
+class FieldModel:
+    medium: Medium
+    hierarchy: Hierarchy
+    cluster_of_basin: Integers
+
+    @property
+    def n_clusters(self) -> int:
+        return int(self.cluster_of_basin.max(initial=NOISE)) + 1
+
+    def labels(self) -> Any:
+        return self.hierarchy.label_rows(self.cluster_of_basin)
+
+    def lifetimes(self) -> Floats:
+        return self.hierarchy.lifetimes(self.cluster_of_basin)
+
+    def probabilities(self) -> Any:
+        """Each training row's input as a share of its cluster's peak; 0 for noise."""
+        return self.hierarchy.rows.map(self._share_of_peak(np.inf))
+
+    def outlier_scores(self) -> Any:
+        """One minus that share. Noise is held against the highest peak of all."""
+        share = self._share_of_peak(self.hierarchy.basins.peak.max(initial=1))
+        return self.hierarchy.rows.map(lambda placement: 1 - share(placement))
+
+    def predict(self, points: Any, job: Job) -> Integers:
+        return labeller(self.cluster_of_basin)(self.medium.place(points, job))
+
+    def predict_proba(self, points: Any, job: Job) -> Floats:
+        """A column for each cluster: the row's probability, shared among the clusters around it."""
+        placement = self.medium.place(points, job)
+        basins, pulls = self.medium.surroundings(points, job)
+        label_of = labeller(self.cluster_of_basin)
+        labels, rows = label_of(placement), np.arange(len(basins))
+        shares = np.zeros((len(rows), self.n_clusters + 1))  # The spare last column takes noise.
+        for basin, pull in zip(basins.T, pulls.T, strict=True):
+            shares[rows, label_of(Placement(basin, pull))] += pull
+        shares[:, NOISE] = 0
+        # On a boundary the label can differ from the strongest pull, and the label decides.
+        shares[rows, labels] = shares.max(axis=1) * (1 + 1e-6) + np.finfo(np.float32).tiny
+        scale = self._share_of_peak(np.inf)(placement) / shares.sum(axis=1) * (1 - 1e-12)
+        shares *= scale[:, None]
+        return shares[:, :NOISE]
+
+    def summary(self) -> "pl.DataFrame":
+        import polars as pl
+
+        return pl.DataFrame(self.summary_columns())
+
+    def summary_columns(self) -> dict[str, Any]:
+        basins = self.hierarchy.basins
+        size = self._gathered(np.add, basins.mass)
+        centre = self._gathered(np.add, basins.centre * basins.mass[:, None]) / size[:, None]
+        own_centre = np.vstack([centre, np.zeros(centre.shape[1])])[self.cluster_of_basin]
+        offset = np.square(basins.centre - own_centre).sum(axis=1)
+        volume = self._gathered(np.add, basins.volume)
+        with np.errstate(divide="ignore"):
+            density = size / volume
+        return {
+            "cluster": np.arange(self.n_clusters),
+            "size": size.astype(np.int64) if np.all(size % 1 == 0) else size,
+            **({"centre": centre} if centre.shape[1] else {}),
+            "spread": np.sqrt(self._gathered(np.add, basins.scatter + basins.mass * offset) / size),
+            "volume": volume,
+            "density": density,
+            "lifetime": self.lifetimes(),
+            "significance": self._gathered(np.maximum, basins.significance),
+        }
+
+    def _gathered(self, combine: np.ufunc, of_basins: Floats) -> Floats:
+        of_clusters = np.zeros((self.n_clusters + 1, *of_basins.shape[1:]))
+        with np.errstate(invalid="ignore"):
+            combine.at(of_clusters, self.cluster_of_basin, of_basins)
+        return of_clusters[:NOISE]
+
+    def _share_of_peak(self, noise_peak: float) -> Callable[[Placement], Floats]:
+        peaks = np.append(self._gathered(np.maximum, self.hierarchy.basins.peak), noise_peak)
+        peaks = np.maximum(peaks, np.finfo(np.float32).tiny)
+        label_of = labeller(self.cluster_of_basin)
+
+        def share(placement: Placement) -> Floats:
+            labels = label_of(placement)
+            least = np.where(labels == NOISE, 0, np.finfo(np.float32).tiny)
+            shares: Floats = np.clip(placement.level / peaks[labels], least, 1)
+            return shares
+
+        return share

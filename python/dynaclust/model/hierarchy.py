@@ -1,0 +1,131 @@
+"""The tree of excited regions, and cuts through it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Any, Protocol
+
+import numpy as np
+
+from dynaclust._core import hierarchy as core
+from dynaclust._core.grid import label_basins
+from dynaclust.base.arrays import NOISE, Floats, Integers, number_by_size
+
+
+@dataclass(frozen=True)
+class Placement:
+    """Where rows lie in a field."""
+
+    basin: Integers  # -1 for noise.
+    level: Floats  # The field's input at the row, in the units of `Basins.peak`.
+
+    def map(self, function: Callable[["Placement"], Any]) -> Any:
+        return function(self)
+
+
+class Rows(Protocol):
+    """The training rows' placement, held in memory or worked out chunk by chunk."""
+
+    def map(self, function: Callable[[Placement], Any]) -> Any:
+        """One array from `function`, which gives a value for each row of a placement."""
+
+
+@dataclass(frozen=True)
+class Basins:
+    """The hierarchy's leaves: for each peak of the field, the rows that climb to it."""
+
+    birth: Floats  # When the peak ignites.
+    peak: Floats  # The input there.
+    significance: Floats  # Of the peak over its saddle, in standard deviations.
+    mass: Floats  # The weight of its rows. Noise is left out of this and what follows.
+    centre: Floats  # Their mean, a row for each basin; no columns if there are no coordinates.
+    scatter: Floats  # Their weighted sum of squared distances from the centre.
+    volume: Floats  # The length, area or volume that they cover; NaN where that has no meaning.
+
+
+@dataclass(frozen=True, repr=False)
+class Hierarchy:
+    """How the excited regions merge as the field evolves. Cuts need no new fit, and are nested."""
+
+    basins: Basins
+    joins: Integers  # A spanning tree of the basins: a pair for each merge, in order of time.
+    join_times: Floats
+    end_time: float  # No birth or join is later.
+    ranking: Integers  # The first k of these basins seed the cut into k clusters.
+    rows: Rows
+    noise: bool = True  # Whether the rows of a peak that has not yet ignited are noise.
+
+    def __repr__(self) -> str:
+        return f"Hierarchy({len(self.basins.birth)} basins, times up to {self.end_time:.3g})"
+
+    @property
+    def max_clusters(self) -> int:
+        return len(self.ranking)
+
+    def cut(self, n_clusters: int | None = None, *, time: float | None = None) -> Any:
+        """Label the training rows with exactly `n_clusters`, or by the regions at `time`."""
+        return self.label_rows(self.partition(n_clusters, time=time))
+
+    def label_rows(self, cluster_of_basin: Integers) -> Any:
+        return self.rows.map(labeller(cluster_of_basin))
+
+    def partition(self, n_clusters: int | None = None, *, time: float | None = None) -> Integers:
+        """The same cut as a label for each basin."""
+        if time is not None and n_clusters is None:
+            groups = self._regions_at(time)
+        elif n_clusters is not None and time is None:
+            groups = self._grown_to(n_clusters)
+        else:
+            raise ValueError("give either n_clusters or time")
+        return number_by_size(groups, self.basins.mass)
+
+    def _grown_to(self, n_clusters: int) -> Integers:
+        if not isinstance(n_clusters, Integral) or not 1 <= n_clusters <= self.max_clusters:
+            raise ValueError(
+                f"n_clusters={n_clusters!r} is not possible: this hierarchy can be cut into a "
+                f"whole number of clusters, at least 1 and at most {self.max_clusters}"
+            )
+        return core.grow_from_seeds(len(self.basins.birth), self.joins, self.ranking[:n_clusters])
+
+    def _regions_at(self, time: float) -> Integers:
+        from scipy.sparse import coo_array
+        from scipy.sparse.csgraph import connected_components
+
+        if np.isnan(time):
+            raise ValueError("time must be a number, not NaN")
+        count = len(self.basins.birth)
+        made = self.joins[self.join_times <= time]
+        touching = coo_array((np.ones(len(made)), tuple(made.T)), shape=(count, count))
+        regions: Integers = connected_components(touching, directed=False)[1]
+        excited = np.bincount(regions, self.basins.birth <= time) > 0
+        return np.where(excited[regions], regions, NOISE) if self.noise else regions
+
+    def region_counts(self) -> tuple[Floats, Integers]:
+        """The times at which the number of regions changes, and the number from each time on."""
+        events = np.concatenate([self.basins.birth, self.join_times])
+        changes = np.repeat([1, -1], [len(self.basins.birth), len(self.join_times)])
+        times, event = np.unique(events, return_inverse=True)
+        return times, np.cumsum(np.bincount(event, changes)).astype(np.int64)
+
+    def lifetimes(self, cluster_of_basin: Integers) -> Floats:
+        """For each cluster, the time from its first ignition until it meets another."""
+        count = cluster_of_basin.max(initial=NOISE) + 1
+        born, met = np.full((2, count + 1), self.end_time)  # The spare last entry takes the noise.
+        np.minimum.at(born, cluster_of_basin, self.basins.birth)
+        sides = cluster_of_basin[self.joins]
+        between = sides[:, 0] != sides[:, 1]
+        np.minimum.at(met, sides[between].ravel(), np.repeat(self.join_times[between], 2))
+        lifetimes: Floats = np.maximum(met - born, 0)[:-1]
+        return lifetimes
+
+    def to_linkage(self) -> Floats:
+        """A SciPy linkage of the training rows, whose heights are evolution times.
+
+        A basin's rows join when its peak ignites, and noise joins last, at `end_time`.
+        """
+        basin = np.asarray(self.rows.map(lambda placement: placement.basin))
+        return core.linkage(basin, self.basins.birth, self.joins, self.join_times, self.end_time)
+
+
+def labeller(cluster_of_basin: Integers) -> Callable[[Placement], Integers]:
+    return lambda placement: label_basins(placement.basin, cluster_of_basin)

@@ -1,0 +1,33 @@
+"""Which rows drive a field."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from dynaclust.base.arrays import Floats
+from dynaclust.neural_field import heuristics
+
+
+def weighty_rows(points: Floats, sample_weight: ArrayLike | None) -> tuple[Floats, Floats]:
+    """The rows that shape the field, with their weights: the finite ones that weigh something."""
+    weights = np.ones(len(points)) if sample_weight is None else np.asarray(sample_weight, float)
+    if weights.shape != (len(points),) or not np.all(np.isfinite(weights) & (weights >= 0)):
+        raise ValueError("sample_weight needs one finite number, at least 0, for each row")
+    kept = np.isfinite(points).all(axis=1) & (weights > 0)
+    if not kept.any():
+        raise ValueError("the field needs at least one finite row of positive weight")
+    return points[kept], weights[kept]
+
+
+@np.errstate(over="ignore", invalid="ignore")
+def without_strays(points: Floats, weights: Floats, reach: float) -> tuple[Floats, Floats]:
+    """A few values far from the rest, such as -9999, must not stretch the grid."""
+    kept = np.ones(len(points), dtype=bool)
+    for column in points.T:
+        values = np.unique(column)
+        few = min(heuristics.MOST_STRAY_VALUES, len(values) // 4)
+        low, high = values[few], values[-1 - few]
+        void = heuristics.STRAY_DISTANCE * max(high - low, reach)
+        kept &= (column >= low - void) & (column <= high + void)
+    if kept.all() or weights[~kept].sum() > heuristics.MOST_STRAY_SHARE * weights.sum():
+        return points, weights
+    return points[kept], weights[kept]
