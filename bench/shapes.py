@@ -8,16 +8,10 @@ from collections.abc import Callable
 import numpy as np
 from numpy.random import Generator
 
+from quality.score import agreement as score  # noqa: F401  The timed jobs score with it.
+
 Labelled = tuple[np.ndarray, np.ndarray]
 TURN = 2 * np.pi
-
-
-def score(truth: np.ndarray, labels: np.ndarray) -> float:
-    """The adjusted Rand index, with each noise row a cluster of its own."""
-    from sklearn.metrics import adjusted_rand_score
-
-    alone = -1 - np.arange(len(truth))
-    return adjusted_rand_score(*(np.where(side < 0, alone, side) for side in (truth, labels)))
 
 
 def stacked(*clusters: np.ndarray) -> Labelled:

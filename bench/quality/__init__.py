@@ -1,0 +1,1 @@
+"""Labelled sets, their scores, and the check that the scores do not fall."""
