@@ -62,7 +62,7 @@ def checksum(labels):
 
 def fit_map(path, rows, cold):
     """The time includes labelling every row, which is the last pass."""
-    from dynaclust.data.streaming.mapped import MappedSource
+    from dynaclust.data.rows.mapped import MappedSource
 
     passes = []
 

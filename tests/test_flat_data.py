@@ -6,7 +6,7 @@ from sklearn.datasets import make_moons
 from sklearn.metrics import adjusted_rand_score as agreement
 
 from dynaclust import FieldClustering
-from dynaclust.methods.graph.flat import FlatMedium
+from dynaclust.model.flat import FlatMedium
 
 MOONS, TRUTH = make_moons(1000, noise=0.06, random_state=0)
 TURN = np.linalg.qr(np.random.default_rng(0).normal(size=(7, 7)))[0]

@@ -17,7 +17,7 @@ from sklearn.metrics import adjusted_rand_score
 
 import dynaclust as dc
 from dynaclust.base.runtime import Job
-from dynaclust.data.streaming import heuristics
+from dynaclust.data.rows import limits
 from dynaclust.methods.options import FieldOptions
 from dynaclust.methods.streaming import fit_chunks
 
@@ -68,10 +68,10 @@ def ragged(rows, pieces, seed):
 @pytest.fixture
 def mapped(tmp_path, monkeypatch):
     """Makes memory maps, and has even small ones read in many chunks."""
-    monkeypatch.setattr(heuristics, "ORDINARY_CELLS", 0)
-    monkeypatch.setattr(heuristics, "CHUNK_CELLS", 14_001)
-    monkeypatch.setattr(heuristics, "LABELLED_CELLS", 5_001)
-    monkeypatch.setattr(heuristics, "RESULT_BYTES", 100_000)
+    monkeypatch.setattr(limits, "ORDINARY_CELLS", 0)
+    monkeypatch.setattr(limits, "CHUNK_CELLS", 14_001)
+    monkeypatch.setattr(limits, "LABELLED_CELLS", 5_001)
+    monkeypatch.setattr(limits, "RESULT_BYTES", 100_000)
 
     def make(array, mode="r"):
         path = tmp_path / f"{len(list(tmp_path.iterdir()))}.npy"
@@ -225,7 +225,7 @@ def test_rows_that_are_not_finite_get_one_warning(columns, mapped):
 
 
 def test_a_sample_of_wide_rows_does_not_depend_on_the_chunks(monkeypatch, mapped):
-    monkeypatch.setattr(heuristics, "MOST_SAMPLE_ROWS", 500)
+    monkeypatch.setattr(limits, "MOST_SAMPLE_ROWS", 500)
     X = blobs(4000, 6)
     model = dc.FieldClustering(min_cluster_size=600).fit(mapped(X))
     assert model.model_.medium.index.sites == 500
@@ -311,5 +311,5 @@ def test_a_fit_in_memory_loads_no_dask():
         "import sys, dynaclust as dc; dc.FieldClustering().fit([[0], [1]]); print(*sys.modules)"
     )
     modules = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True).stdout
-    assert b"dynaclust.data.streaming.source" in modules.split()
+    assert b"dynaclust.data.rows.source" in modules.split()
     assert b"dask" not in modules.split()

@@ -10,7 +10,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.metrics import adjusted_rand_score
 
 import dynaclust as dc
-from dynaclust.data.streaming import heuristics
+from dynaclust.data.rows import limits
 from dynaclust.methods import stream
 
 
@@ -30,7 +30,7 @@ def streamed(X, batches=10, weights=None, **parameters):
 
 @pytest.fixture
 def small_budget(monkeypatch):
-    monkeypatch.setattr(heuristics, "STREAM_ROWS", 60_000)
+    monkeypatch.setattr(limits, "STREAM_ROWS", 60_000)
 
 
 @pytest.mark.parametrize(("rows", "columns"), [(600, 1), (50_000, 2), (3000, 3), (900, 6)])
@@ -89,7 +89,7 @@ def test_clusters_as_small_as_the_cells_get_a_warning(small_budget):
 
 
 def test_a_long_wide_stream_is_sampled(monkeypatch):
-    monkeypatch.setattr(heuristics, "MOST_SAMPLE_ROWS", 500)
+    monkeypatch.setattr(limits, "MOST_SAMPLE_ROWS", 500)
     X = blobs(5000, 6)
     model = streamed(X, batches=40)
     assert model.model_.medium.index.sites == 500

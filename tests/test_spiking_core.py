@@ -8,7 +8,7 @@ from sklearn.metrics import adjusted_rand_score
 
 import spiking_oracles as oracles
 from dynaclust import _core
-from dynaclust.methods.spiking.runs import Spikes
+from dynaclust.model.spiking import Spikes
 
 core, RUNNER = _core.spiking, _core.Runner()
 

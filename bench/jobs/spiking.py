@@ -86,7 +86,7 @@ def brian_network(given, step):
 
 def same_groups(given, raster):
     """Against the groups of the exact run, both read from the peaks of the total activity."""
-    from dynaclust.methods.spiking.runs import Spikes
+    from dynaclust.model.spiking import Spikes
 
     everyone = np.ones(len(given.distances), dtype=bool)
     exact = our_network(given)()

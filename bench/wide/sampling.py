@@ -11,7 +11,7 @@ from generators import Labelled, mixture
 from sklearn.metrics import adjusted_rand_score
 
 from dynaclust.base.runtime import Job
-from dynaclust.data.streaming import heuristics
+from dynaclust.data.rows import limits
 from dynaclust.methods.dispatch import fit_field
 from dynaclust.methods.options import FieldOptions
 from dynaclust.methods.streaming import fit_chunks
@@ -28,7 +28,7 @@ def tables(rows: int) -> Iterator[Labelled]:
 def main() -> None:
     print("| Clusters | Fit | Found | ARI |\n|---|---|--:|--:|")
     rows = int(sys.argv[1]) if sys.argv[1:] else 1_000_000
-    heuristics.MOST_SAMPLE_ROWS = rows // 5
+    limits.MOST_SAMPLE_ROWS = rows // 5
     for name, X, truth in tables(rows):
         X, options, job = X.astype(np.float32), FieldOptions(), Job()
         sampled = fit_chunks(lambda X=X: np.array_split(X, 20), X.shape[1], options, job)

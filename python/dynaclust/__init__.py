@@ -10,20 +10,20 @@ if TYPE_CHECKING:
     from dynaclust import plot as plot
     from dynaclust.base.runtime import build_info as build_info
     from dynaclust.estimators.field import FieldClustering as FieldClustering
+    from dynaclust.estimators.saving import load as load
+    from dynaclust.estimators.saving import save as save
     from dynaclust.estimators.second_order import SecondOrderClustering as SecondOrderClustering
     from dynaclust.estimators.spiking import SpikingClustering as SpikingClustering
     from dynaclust.files.distances import read_distances as read_distances
     from dynaclust.files.images import read_image as read_image
     from dynaclust.files.table import read_table as read_table
-    from dynaclust.methods.consensus.clusters import second_order as second_order
-    from dynaclust.methods.consensus.solutions import correlation_matrix as correlation_matrix
-    from dynaclust.methods.consensus.solutions import distinct_solutions as distinct_solutions
     from dynaclust.methods.geometry import classical_scaling as classical_scaling
     from dynaclust.methods.geometry import separation as separation
+    from dynaclust.methods.second_order.solutions import correlation_matrix as correlation_matrix
+    from dynaclust.methods.second_order.solutions import distinct_solutions as distinct_solutions
+    from dynaclust.methods.spiking.consensus import second_order as second_order
     from dynaclust.methods.spiking.image import segment_image as segment_image
     from dynaclust.model.hierarchy import Hierarchy as Hierarchy
-    from dynaclust.model.saving.estimators import load as load
-    from dynaclust.model.saving.estimators import save as save
     from dynaclust.neural_field.kernels import DifferenceOfGaussians as DifferenceOfGaussians
     from dynaclust.neural_field.kernels import GaussianMinusConstant as GaussianMinusConstant
     from dynaclust.neural_field.kernels import RectangularHat as RectangularHat
@@ -42,17 +42,17 @@ _HOMES = {
     "build_info": "base.runtime",
     "SpikingClustering": "estimators.spiking",
     "SecondOrderClustering": "estimators.second_order",
-    "second_order": "methods.consensus.clusters",
-    "correlation_matrix": "methods.consensus.solutions",
-    "distinct_solutions": "methods.consensus.solutions",
+    "second_order": "methods.spiking.consensus",
+    "correlation_matrix": "methods.second_order.solutions",
+    "distinct_solutions": "methods.second_order.solutions",
     "classical_scaling": "methods.geometry",
     "separation": "methods.geometry",
     "read_distances": "files.distances",
     "read_image": "files.images",
     "read_table": "files.table",
     "segment_image": "methods.spiking.image",
-    "load": "model.saving.estimators",
-    "save": "model.saving.estimators",
+    "load": "estimators.saving",
+    "save": "estimators.saving",
     "plot": "plot",
 }
 

@@ -2,11 +2,12 @@
 
 import os
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
 from numbers import Integral
-from typing import Any
+from typing import Any, TypeVar
 
 from dynaclust import _core
 
@@ -85,3 +86,25 @@ def build_info() -> dict[str, str | int | bool]:
         "openmp": _core.openmp,
         "threads": Job().runner.threads,
     }
+
+
+Task = TypeVar("Task")
+
+
+def run_tasks(name: str, work: Callable[[Task], None], tasks: Iterable[Task], job: Job) -> None:
+    """Run short tasks on threads of our own, with progress and Ctrl-C between them.
+
+    The libraries' own thread pools would hang a forked child, and their rounding may depend on
+    how they split the work, so each task uses one thread and tasks depend on the data alone.
+    """
+    tasks = list(tasks)
+    job.stage(name, len(tasks))
+    if len(tasks) == 1:
+        work(tasks[0])
+        return
+    pool = ThreadPoolExecutor(job.runner.threads)
+    try:
+        for _ in pool.map(work, tasks):
+            job.advance()
+    finally:
+        pool.shutdown(cancel_futures=True)

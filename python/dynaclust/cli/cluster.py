@@ -12,9 +12,10 @@ from dynaclust.cli.files import check_outputs, layout_options, say
 from dynaclust.cli.fitting import ESTIMATORS, fit_rows, fit_table, parameters
 from dynaclust.cli.labelling import Labelling
 from dynaclust.data.metrics import Metric
+from dynaclust.data.scaling import Scaling
 from dynaclust.files import names as meaning
 from dynaclust.files.distances import ItemNames, read_distances
-from dynaclust.files.scaling import Scaling, choose_scaling
+from dynaclust.files.scaling import choose_scaling
 from dynaclust.files.table import Table, open_table
 from dynaclust.files.writing import Destination, write_labelled
 

@@ -12,9 +12,9 @@ import dynaclust
 from dynaclust.base.arrays import Floats, Integers
 from dynaclust.base.runtime import Job
 from dynaclust.cli.files import say
+from dynaclust.data.rows.spool import Spool
+from dynaclust.data.scaling import Scaling
 from dynaclust.files import limits
-from dynaclust.files.scaling import Scaling
-from dynaclust.files.spool import Spool
 from dynaclust.methods.dispatch import fit_field, suits_grid
 from dynaclust.methods.options import FieldOptions
 
@@ -54,7 +54,7 @@ def fit_table(
         state = fit_rows(chosen, scaling.apply(numbers.read()), job)
         return state, state.labels()
 
-    from dynaclust.data.streaming.heuristics import sample_rows
+    from dynaclust.data.rows.limits import sample_rows
 
     wanted = sample_rows(width)
     say(chosen, f"Fitting a sample of up to {wanted:,} rows, which then labels the rest.")

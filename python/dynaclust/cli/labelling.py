@@ -12,8 +12,8 @@ from dynaclust.base.arrays import Integers
 from dynaclust.base.report import Tally, counted
 from dynaclust.base.runtime import Job
 from dynaclust.cli.files import renamings, say
+from dynaclust.data.scaling import Scaling
 from dynaclust.files.names import listed
-from dynaclust.files.scaling import Scaling
 from dynaclust.files.table import Table
 from dynaclust.files.writing import Destination, write_labelled
 

@@ -6,8 +6,8 @@ from dynaclust.base.report import print_clusters
 from dynaclust.base.runtime import running
 from dynaclust.cli.files import check_outputs, layout_options, say
 from dynaclust.cli.labelling import Labelling
+from dynaclust.data.scaling import Scaling
 from dynaclust.files.names import listed
-from dynaclust.files.scaling import Scaling
 from dynaclust.files.table import open_table
 from dynaclust.files.writing import Destination
 from dynaclust.model.saving.archive import read_model

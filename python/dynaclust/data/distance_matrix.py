@@ -3,23 +3,17 @@
 Infinity, or a pair that a sparse matrix does not store, means that two rows are not linked.
 """
 
-from collections.abc import Iterator
 from math import isqrt
 from typing import Any
 
 import numpy as np
 
 from dynaclust.base.arrays import Flags, Floats, is_sparse
+from dynaclust.base.blocks import row_blocks
 from dynaclust.data.metrics import Table, as_table
 
 # Two halves that differ by less than this share of their size were rounded, not mistaken.
 _ROUNDING = 0.01
-
-
-def row_blocks(rows: int, columns: int) -> Iterator[slice]:
-    """Slices of about a million cells, which bound both scratch memory and the wait for Ctrl-C."""
-    step = max(1, 2**20 // max(columns, 1))
-    return (slice(start, min(start + step, rows)) for start in range(0, rows, step))
 
 
 def checked_distances(data: Any) -> tuple[Table, Flags]:

@@ -11,7 +11,7 @@ from sklearn.utils.metaestimators import available_if
 
 from dynaclust.base.arrays import Floats
 from dynaclust.base.runtime import Job, running
-from dynaclust.data.streaming.source import Source, source_of
+from dynaclust.data.rows.source import Source, source_of
 from dynaclust.estimators.base import (
     Clusterer,
     checked_weights,

@@ -7,8 +7,8 @@ from dynaclust.base.runtime import running
 from dynaclust.base.sampling import seed_from
 from dynaclust.estimators.base import Clusterer, checked_weights, warn_of_rows_not_finite
 from dynaclust.methods.spiking import heuristics
-from dynaclust.methods.spiking.model import LabelledNeurons
 from dynaclust.methods.spiking.options import NeuronOptions
+from dynaclust.model.spiking import LabelledNeurons
 
 
 class NeuronalClusterer(Clusterer):

@@ -7,13 +7,14 @@ from dynaclust.base.arrays import Floats, Integers
 from dynaclust.base.checks import check_number
 from dynaclust.base.runtime import Job, running
 from dynaclust.estimators.neuronal import NeuronalClusterer
-from dynaclust.methods.consensus.model import SecondOrderModel, fit_second_order
-from dynaclust.methods.consensus.solutions import distinct_solutions
+from dynaclust.methods.second_order.fit import fit_second_order
+from dynaclust.methods.second_order.solutions import distinct_solutions
 from dynaclust.methods.spiking import heuristics
 from dynaclust.methods.spiking.ensembles import run_networks
 from dynaclust.methods.spiking.neurons import Population
 from dynaclust.methods.spiking.options import Auto, NetworkOptions
 from dynaclust.methods.spiking.runs import Plan
+from dynaclust.model.second_order import SecondOrderModel
 
 
 class SecondOrderClustering(NeuronalClusterer):
@@ -157,7 +158,7 @@ class SecondOrderClustering(NeuronalClusterer):
             plan = Plan(self.n_clusters, seed, self.n_solutions)
             runs = run_networks(population, NetworkOptions(self.network), plan, job)
             return [run.groups for run in runs]
-        from dynaclust.estimators.resampling import resampled_solutions
+        from dynaclust.methods.second_order.resampling import resampled_solutions
 
         return resampled_solutions(
             self.estimator,

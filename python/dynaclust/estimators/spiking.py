@@ -9,9 +9,9 @@ from sklearn.exceptions import ConvergenceWarning
 from dynaclust.base.runtime import running
 from dynaclust.estimators.neuronal import NeuronalClusterer
 from dynaclust.methods.spiking import heuristics
-from dynaclust.methods.spiking.model import SpikingModel, fit_spiking
+from dynaclust.methods.spiking.fit import fit_spiking
 from dynaclust.methods.spiking.options import Auto, NetworkOptions
-from dynaclust.methods.spiking.runs import Spikes
+from dynaclust.model.spiking import Spikes, SpikingModel
 
 
 class SpikingClustering(NeuronalClusterer):

@@ -1,16 +1,16 @@
 """Putting a table's columns on one scale, and remembering how."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from dynaclust.base.arrays import Floats
+from dynaclust.data.scaling import Scaling
 from dynaclust.files import names as meaning
 
 if TYPE_CHECKING:
-    from dynaclust.files.spool import Spool
+    from dynaclust.data.rows.spool import Spool
 
 # Beyond this ratio of spreads, the narrow column has next to no say in a distance.
 _UNLIKE_SPREADS = 8
@@ -21,33 +21,6 @@ _UNLIKE_AXES = 300
 # Among more columns than this, a few are nearly constant by chance.
 _FEW_COLUMNS = 8
 _SPREAD_CELLS = 1 << 19
-
-
-@dataclass(frozen=True)
-class Scaling:
-    """The named columns of a file become (value - offset) / unit."""
-
-    columns: tuple[str, ...]
-    offset: Floats | None = None
-    unit: Floats | None = None
-
-    def __post_init__(self) -> None:
-        if self.offset is None and self.unit is None:
-            return
-        for part in (self.offset, self.unit):
-            if part is None or part.shape != (len(self.columns),) or not np.isfinite(part).all():
-                raise ValueError("a scaling needs a finite offset and unit for each column")
-
-    def apply(self, rows: Floats) -> Floats:
-        if self.offset is None or self.unit is None:
-            return rows
-        with np.errstate(over="ignore"):
-            scaled = rows - self.offset
-            scaled /= self.unit
-        return scaled.astype(rows.dtype, copy=False) if rows.dtype.kind == "f" else scaled
-
-    def undo(self, rows: Floats) -> Floats:
-        return rows if self.offset is None or self.unit is None else rows * self.unit + self.offset
 
 
 @np.errstate(over="ignore", invalid="ignore")  # A column that overflows is left as it is.

@@ -14,13 +14,13 @@ import polars as pl
 from dynaclust.base.arrays import Floats
 from dynaclust.base.report import counted
 from dynaclust.base.runtime import Job, running
+from dynaclust.data.rows.spool import Spool
 from dynaclust.files import numerals
 from dynaclust.files.columns import Census, reason_at_first_sight
 from dynaclust.files.layout import Options
 from dynaclust.files.names import listed, match_columns
 from dynaclust.files.opening import AnyPath, naming, open_source, rereadable
 from dynaclust.files.source import Block, Source, TypedSource
-from dynaclust.files.spool import Spool
 
 PROGRESS_STEPS = 100
 _TOTAL = re.compile(r"(?i)\s*(grand )?(totals?|sum|mean|average|summe|gesamt)\s*:?\s*")

@@ -8,8 +8,8 @@ import numpy as np
 from dynaclust.base.arrays import Floats, numbered
 from dynaclust.base.checks import check_number
 from dynaclust.data.distance_matrix import dense_distances
-from dynaclust.methods.consensus.solutions import checked_solutions
 from dynaclust.methods.spiking.ward import mean_distances
+from dynaclust.model.profiles import checked_solutions
 
 
 def _complete(distances: Any) -> Floats:

@@ -8,11 +8,11 @@ import numpy as np
 
 from dynaclust.base.arrays import Floats, Integers, is_sparse
 from dynaclust.base.runtime import Job
-from dynaclust.data.streaming import heuristics
-from dynaclust.data.streaming.distinct import finite_rows
-from dynaclust.data.streaming.rounded import RoundedRows
-from dynaclust.data.streaming.sample import Sample
-from dynaclust.data.streaming.source import Source, as_floats
+from dynaclust.data.rows import limits
+from dynaclust.data.rows.distinct import finite_rows
+from dynaclust.data.rows.rounded import RoundedRows
+from dynaclust.data.rows.sample import Sample
+from dynaclust.data.rows.source import Source, as_floats
 from dynaclust.methods.dispatch import fit_field, suits_grid
 from dynaclust.methods.options import FieldOptions
 from dynaclust.methods.streaming import empty_sample, reading_from
@@ -36,12 +36,12 @@ class Stream:
 
     def add(self, rows: Any, weights: Floats | None, job: Job) -> None:
         columns = rows.shape[1]
-        if is_sparse(rows) and columns * heuristics.sample_rows(columns) > heuristics.SAMPLE_CELLS:
+        if is_sparse(rows) and columns * limits.sample_rows(columns) > limits.SAMPLE_CELLS:
             raise ValueError(
                 f"partial_fit keeps dense rows, and {columns:,} sparse columns are too many; "
                 "reduce them first, or call fit"
             )
-        step = 1 + heuristics.CHUNK_CELLS // columns
+        step = 1 + limits.CHUNK_CELLS // columns
         for start in range(0, rows.shape[0], step):
             part = slice(start, start + step)
             self._kept.add(
@@ -94,7 +94,7 @@ class FittedRows:
 
 def _warn_if_unresolved(labels: Integers, weights: Floats, side: float) -> None:
     share = weights / np.bincount(labels + 1, weights)[labels + 1]
-    crowded = labels[(share > heuristics.UNRESOLVED_SHARE) & (labels >= 0)]
+    crowded = labels[(share > limits.UNRESOLVED_SHARE) & (labels >= 0)]
     if count := len(np.unique(crowded)):
         warnings.warn(
             f"partial_fit has rounded its rows to cells of side {side:.3g}, and {count} clusters "

@@ -7,9 +7,9 @@ from dynaclust.base.arrays import Floats
 from dynaclust.base.runtime import Job
 from dynaclust.base.sampling import seed_from
 from dynaclust.data.metrics import Metric
-from dynaclust.data.streaming.heuristics import sample_rows
-from dynaclust.data.streaming.sample import Sample
-from dynaclust.data.streaming.source import Gatherer, Source
+from dynaclust.data.rows.limits import sample_rows
+from dynaclust.data.rows.sample import Sample
+from dynaclust.data.rows.source import Gatherer, Source
 from dynaclust.methods.dispatch import fit_field, suits_grid
 from dynaclust.methods.grid.fit import NO_ROWS, fit_surveys
 from dynaclust.methods.options import FieldOptions

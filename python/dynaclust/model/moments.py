@@ -3,7 +3,7 @@
 import numpy as np
 
 from dynaclust.base.arrays import Floats, Integers
-from dynaclust.data.distance_matrix import row_blocks
+from dynaclust.base.blocks import row_blocks
 
 
 def moments(

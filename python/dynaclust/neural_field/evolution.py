@@ -10,8 +10,8 @@ import numpy as np
 from dynaclust._core import field as core
 from dynaclust.base.arrays import Floats
 from dynaclust.base.runtime import Job
+from dynaclust.model.lattice import Lattice
 from dynaclust.neural_field import heuristics
-from dynaclust.neural_field.lattice import Lattice
 from dynaclust.neural_field.state import FieldState
 
 if TYPE_CHECKING:

@@ -14,10 +14,10 @@ from dynaclust._core import field as core
 from dynaclust.base.arrays import Floats
 from dynaclust.base.checks import check_above, check_number, given
 from dynaclust.base.runtime import Job, running
+from dynaclust.model.lattice import Lattice
 from dynaclust.neural_field import heuristics
 from dynaclust.neural_field.evolution import Evolution
 from dynaclust.neural_field.kernels import Bell, Kernel
-from dynaclust.neural_field.lattice import Lattice
 from dynaclust.neural_field.rows import weighty_rows, without_strays
 from dynaclust.neural_field.state import FieldState, as_points
 

@@ -11,7 +11,7 @@ from dynaclust._core import Runner
 from dynaclust._core import field as core
 from dynaclust.base.arrays import NOISE, Floats, Integers
 from dynaclust.base.runtime import Job
-from dynaclust.neural_field.lattice import Lattice
+from dynaclust.model.lattice import Lattice
 
 
 def as_points(X: ArrayLike) -> Floats:

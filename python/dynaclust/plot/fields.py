@@ -11,7 +11,7 @@ from matplotlib.colors import TwoSlopeNorm
 from numpy.typing import ArrayLike
 
 from dynaclust.base.report import counted
-from dynaclust.neural_field.lattice import Lattice
+from dynaclust.model.lattice import Lattice
 from dynaclust.neural_field.neural_field import NeuralField
 from dynaclust.neural_field.state import FieldState
 from dynaclust.plot.plane import Plane, limits

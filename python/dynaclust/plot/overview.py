@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from dynaclust.base.arrays import Floats, Integers
 from dynaclust.base.atomic import replacing
 from dynaclust.base.report import counted
-from dynaclust.files.scaling import Scaling
+from dynaclust.data.scaling import Scaling
 from dynaclust.plot import clusters, correlation, dendrogram, raster, segments
 from dynaclust.plot.style import thinned
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from dynaclust.base.arrays import Floats, Integers, dense, is_sparse
-from dynaclust.data.distance_matrix import row_blocks
+from dynaclust.base.blocks import row_blocks
 from dynaclust.plot.style import thinned
 
 _SAMPLE = 50_000

@@ -8,8 +8,9 @@ import faiss
 import numpy as np
 
 from dynaclust.base.arrays import Floats, Integers
-from dynaclust.base.runtime import Job
-from dynaclust.data.neighbours.lists import Neighbours, chunks, run_tasks
+from dynaclust.base.blocks import chunks
+from dynaclust.base.runtime import Job, run_tasks
+from dynaclust.data.neighbours.lists import Neighbours
 from dynaclust.data.neighbours.search import (
     PAIR_OVERHEAD,
     TASK_WORK,

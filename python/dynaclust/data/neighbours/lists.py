@@ -1,16 +1,10 @@
 """Neighbour lists, and the loop that fills them a chunk at a time."""
 
-from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import TypeVar
 
 import numpy as np
 
 from dynaclust.base.arrays import Floats, Integers
-from dynaclust.base.runtime import Job
-
-Task = TypeVar("Task")
 
 
 @dataclass(frozen=True)
@@ -55,27 +49,3 @@ class Neighbours:
         width = found.indices.shape[1]
         self.indices[rows, :width] = found.indices
         self.distances[rows, :width] = found.distances
-
-
-def chunks(rows: int, size: float) -> list[slice]:
-    step = max(1, int(size))
-    return [slice(start, min(start + step, rows)) for start in range(0, rows, step)]
-
-
-def run_tasks(name: str, work: Callable[[Task], None], tasks: Iterable[Task], job: Job) -> None:
-    """Run short tasks on threads of our own, with progress and Ctrl-C between them.
-
-    The libraries' own thread pools would hang a forked child, and their rounding may depend on
-    how they split the work, so each task uses one thread and tasks depend on the data alone.
-    """
-    tasks = list(tasks)
-    job.stage(name, len(tasks))
-    if len(tasks) == 1:
-        work(tasks[0])
-        return
-    pool = ThreadPoolExecutor(job.runner.threads)
-    try:
-        for _ in pool.map(work, tasks):
-            job.advance()
-    finally:
-        pool.shutdown(cancel_futures=True)

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from dynaclust.base.arrays import Floats, Integers, is_sparse
+from dynaclust.base.blocks import row_blocks
 from dynaclust.base.runtime import Job
-from dynaclust.data.distance_matrix import row_blocks
 from dynaclust.data.metrics import Metric, Table, as_table
 from dynaclust.data.neighbours.lists import Neighbours
 from dynaclust.data.neighbours.search import Search, choose_search

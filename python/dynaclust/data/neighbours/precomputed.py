@@ -8,15 +8,11 @@ from typing import Any
 import numpy as np
 
 from dynaclust.base.arrays import Flags, Floats, Integers, is_sparse
-from dynaclust.base.runtime import Job
-from dynaclust.data.distance_matrix import (
-    checked_distances,
-    checked_new_distances,
-    row_blocks,
-    symmetric_rows,
-)
+from dynaclust.base.blocks import row_blocks
+from dynaclust.base.runtime import Job, run_tasks
+from dynaclust.data.distance_matrix import checked_distances, checked_new_distances, symmetric_rows
 from dynaclust.data.metrics import Metric, Table
-from dynaclust.data.neighbours.lists import Neighbours, run_tasks
+from dynaclust.data.neighbours.lists import Neighbours
 from dynaclust.data.neighbours.sites import Sites, rank_rows, representatives
 
 

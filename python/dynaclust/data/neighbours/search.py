@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 
 from dynaclust.base.arrays import Floats, Integers, is_sparse
-from dynaclust.base.runtime import Job
+from dynaclust.base.blocks import chunks
+from dynaclust.base.runtime import Job, run_tasks
 from dynaclust.data.metrics import Table, minkowski_distances
-from dynaclust.data.neighbours.lists import Neighbours, chunks, run_tasks
+from dynaclust.data.neighbours.lists import Neighbours
 
 # Work is counted in multiply-adds. Choosing among candidates costs as much as this many columns.
 PAIR_OVERHEAD = 100

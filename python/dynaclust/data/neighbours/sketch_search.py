@@ -4,10 +4,11 @@ import numpy as np
 from sklearn.utils.extmath import randomized_svd
 
 from dynaclust.base.arrays import Floats, Integers
+from dynaclust.base.blocks import chunks
 from dynaclust.base.runtime import Job, one_blas_thread
 from dynaclust.data.metrics import Table
 from dynaclust.data.neighbours.faiss_search import CellSearch
-from dynaclust.data.neighbours.lists import Neighbours, chunks
+from dynaclust.data.neighbours.lists import Neighbours
 from dynaclust.data.neighbours.search import Search
 
 _SKETCH_COLUMNS = 128

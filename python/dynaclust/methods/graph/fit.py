@@ -6,9 +6,10 @@ import numpy as np
 
 from dynaclust import _core
 from dynaclust.base.arrays import NOISE, Floats, Integers, is_sparse
+from dynaclust.base.blocks import row_blocks
 from dynaclust.base.runtime import Job
 from dynaclust.base.sampling import seed_from
-from dynaclust.data.distance_matrix import checked_distances, row_blocks
+from dynaclust.data.distance_matrix import checked_distances
 from dynaclust.data.neighbours import Neighbourhood, find_neighbours
 from dynaclust.methods.graph.chart import FAR, chart_of
 from dynaclust.methods.graph.heuristics import MANY_SITES, neighbour_count, rung_count

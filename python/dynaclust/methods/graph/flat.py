@@ -4,14 +4,14 @@ That is: constant columns, shapes turned into more columns, Mahalanobis distance
 and places on one part of a sphere.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from dynaclust.base.arrays import Flags, Floats, Integers, dense, is_sparse
+from dynaclust.base.arrays import Floats, dense, is_sparse
+from dynaclust.base.blocks import row_blocks
 from dynaclust.base.runtime import Job
-from dynaclust.data.distance_matrix import row_blocks
 from dynaclust.data.metrics import Metric, as_table
 from dynaclust.data.neighbours.points import is_cheap_dense, mapped_sites
 from dynaclust.data.neighbours.search import power_of_two_unit
@@ -19,60 +19,9 @@ from dynaclust.methods.graph import heuristics
 from dynaclust.methods.grid.fit import fit_grid
 from dynaclust.methods.options import FieldOptions
 from dynaclust.model.field import FieldModel
-from dynaclust.model.hierarchy import Placement
+from dynaclust.model.flat import Flat, FlatMedium
 from dynaclust.model.moments import moments, unwrapped
 from dynaclust.model.nested_grids import MOST_COLUMNS, GridMedium
-
-
-@dataclass(frozen=True)
-class Flat:
-    """A line, plane or solid in the metric's space."""
-
-    metric: Metric
-    origin: Floats
-    axes: Floats  # Orthonormal columns.
-    thickness: float  # Rows farther than this from it are strays.
-
-    def split(self, mapped: Floats) -> tuple[Floats, Flags]:
-        """Coordinates along the axes, and which rows are strays."""
-        with np.errstate(over="ignore", invalid="ignore"):
-            centred = mapped - self.origin
-            along = centred @ self.axes
-            off = np.linalg.norm((centred - along @ self.axes.T) / self.thickness, axis=1)
-        return along, ~(off <= 1)
-
-    def coordinates(self, points: Any, keep_strays: bool) -> Floats:
-        """NaN for rows that have no place."""
-        table = as_table(points)
-        if table.shape[1] != self.columns:
-            raise ValueError(f"the model has {self.columns} columns, not {table.shape[1]}")
-        flat = np.full((table.shape[0], self.axes.shape[1]), np.nan)
-        for block in row_blocks(*table.shape):
-            rows = dense(table[block])
-            usable = self.metric.usable(rows)
-            along, stray = self.split(self.metric.whiten(self.metric.project(rows[usable])))
-            along[stray & (not keep_strays)] = np.nan
-            flat[block][usable] = along
-        return flat
-
-    @property
-    def columns(self) -> int:
-        if self.metric.name == "haversine":
-            return 2
-        return len(self.origin if self.metric.whitening is None else self.metric.whitening)
-
-
-@dataclass(frozen=True)
-class FlatMedium:
-    flat: Flat
-    grid: GridMedium
-    noise: bool
-
-    def place(self, points: Any, job: Job) -> Placement:
-        return self.grid.place(self.flat.coordinates(points, not self.noise), job)
-
-    def surroundings(self, points: Any, job: Job) -> tuple[Integers, Floats]:
-        return self.grid.surroundings(self.flat.coordinates(points, not self.noise), job)
 
 
 def fit_flat(

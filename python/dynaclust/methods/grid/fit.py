@@ -9,6 +9,7 @@ import numpy as np
 from dynaclust._core import grid as core
 from dynaclust.base.arrays import Floats, dense
 from dynaclust.base.runtime import Job
+from dynaclust.data.rows.weights import summing_exactly
 from dynaclust.methods.options import FieldOptions
 from dynaclust.model.field import FieldModel
 from dynaclust.model.hierarchy import Basins, Hierarchy, Placement, Rows
@@ -65,11 +66,3 @@ def fit_surveys(
     )
     wanted = options.n_clusters or found["clusters"]
     return FieldModel(medium, hierarchy, hierarchy.partition(wanted) if wanted else NO_ROWS.basin)
-
-
-def summing_exactly(weights: Floats, largest: float) -> Floats:
-    """The weights on a binary scale of 24 bits, so that their sums do not depend on the order."""
-    step = np.ldexp(1.0, np.frexp(largest)[1] - 24)
-    step = min(step, 1) if largest < 2**40 else step  # Whole counts stay as they are.
-    rounded: Floats = np.ceil(weights / step) * step
-    return rounded

@@ -1,48 +1,25 @@
 """`FieldClustering(field=...)`: the paper's six steps, fitted into the shared model."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from scipy.ndimage import distance_transform_edt
-from scipy.sparse import issparse
 
 from dynaclust.base.arrays import NOISE, Floats, Integers, totals
 from dynaclust.base.runtime import Job
 from dynaclust.methods.options import FieldOptions
-from dynaclust.methods.six_steps.clusterings import Clusterings, watch
-from dynaclust.methods.six_steps.hierarchy import SteppedHierarchy, heavy_regions, nested_tree
+from dynaclust.methods.six_steps.clusterings import watch
+from dynaclust.methods.six_steps.hierarchy import nested_tree
+from dynaclust.model.clusterings import Clusterings
 from dynaclust.model.field import FieldModel
-from dynaclust.model.hierarchy import Basins, Placement
+from dynaclust.model.hierarchy import Basins
+from dynaclust.model.lattice import Lattice
 from dynaclust.model.moments import moments
+from dynaclust.model.raster import FrozenField, _dense
+from dynaclust.model.stepped_hierarchy import SteppedHierarchy, heavy_regions
 from dynaclust.neural_field import heuristics
-from dynaclust.neural_field.lattice import Lattice
 from dynaclust.neural_field.neural_field import NeuralField
-from dynaclust.neural_field.state import FieldState, as_points, clusters_of
-
-
-@dataclass(frozen=True)
-class FrozenField:
-    """The medium: the field as it stood at the chosen time."""
-
-    lattice: Lattice
-    basins: Integers  # For each cell, in flat order, a basin of the cell's cluster, or -1.
-    levels: Floats  # u, where it is above zero.
-    endless: bool  # Whether rows off the grid belong to its nearest cell, or are noise.
-
-    def __post_init__(self) -> None:
-        if not self.basins.shape == self.levels.shape == (np.prod(self.lattice.shape),):
-            raise ValueError("a field needs one basin and one level for each cell")
-
-    def place(self, points: Any, job: Job) -> Placement:
-        cells = self.lattice.cells_of(_dense(points), clip=self.endless)
-        inside = cells >= 0
-        return Placement(np.where(inside, self.basins[cells], NOISE), self.levels[cells] * inside)
-
-    def surroundings(self, points: Any, job: Job) -> tuple[Integers, Floats]:
-        """Regions have sharp edges, so only a row's own cell pulls it."""
-        basins = self.place(points, job).basin[:, None]
-        return basins, np.ones(basins.shape)
+from dynaclust.neural_field.state import FieldState, clusters_of
 
 
 def fit_six_steps(
@@ -87,11 +64,6 @@ def fit_six_steps(
     if options.n_clusters is None:
         return FieldModel(medium, hierarchy, hierarchy.partition(time=state.time))
     return FieldModel(medium, hierarchy, hierarchy.partition(options.n_clusters))
-
-
-def _dense(points: Any) -> Floats:
-    # Four columns are enough to be refused, so a wide sparse matrix is never expanded.
-    return as_points(points[:, :4].toarray() if issparse(points) else points)
 
 
 def _checked_field(options: FieldOptions) -> NeuralField:

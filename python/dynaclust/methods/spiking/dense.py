@@ -6,8 +6,8 @@ import numpy as np
 
 from dynaclust import _core
 from dynaclust.base.arrays import Floats, Integers
+from dynaclust.base.blocks import row_blocks
 from dynaclust.base.runtime import Job
-from dynaclust.data.distance_matrix import row_blocks
 from dynaclust.methods.spiking import heuristics
 from dynaclust.methods.spiking.neurons import Population
 from dynaclust.methods.spiking.options import NetworkOptions, chosen

@@ -7,15 +7,15 @@ import numpy as np
 from dynaclust.base.arrays import Integers, numbered
 from dynaclust.base.runtime import Job
 from dynaclust.base.sampling import priority_sample
-from dynaclust.methods.consensus.clusters import cluster_profiles
-from dynaclust.methods.consensus.solutions import Profiles, checked_solutions
 from dynaclust.methods.spiking import heuristics
+from dynaclust.methods.spiking.consensus import cluster_profiles
 from dynaclust.methods.spiking.dense import DenseNetwork
 from dynaclust.methods.spiking.neurons import Population
 from dynaclust.methods.spiking.options import NetworkOptions
 from dynaclust.methods.spiking.runs import Plan, Run
 from dynaclust.methods.spiking.sparse import SparseNetwork
 from dynaclust.methods.spiking.ward import exactly
+from dynaclust.model.profiles import Profiles, checked_solutions
 
 
 def run_networks(

@@ -118,8 +118,6 @@ LANDMARKS = 1000
 LEAST_AFFINITY = 0.25
 # A group this many times lighter than one that it is often with is only its fringe.
 FRINGE = 20.0
-# A picture of C has no more pixels than this along a side.
-CORRELATION_ROWS = 2000
 
 # Images
 

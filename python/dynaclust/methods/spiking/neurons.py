@@ -7,42 +7,17 @@ from typing import Any
 import numpy as np
 
 from dynaclust.base.arrays import NOISE, Flags, Floats, Integers, is_sparse
-from dynaclust.base.runtime import Job
+from dynaclust.base.blocks import row_blocks
+from dynaclust.base.runtime import Job, run_tasks
 from dynaclust.base.sampling import priority_sample
-from dynaclust.data.distance_matrix import checked_distances, row_blocks, symmetric_rows
+from dynaclust.data.distance_matrix import checked_distances, symmetric_rows
 from dynaclust.data.metrics import Metric, as_table, minkowski_distances
-from dynaclust.data.neighbours import Index, Neighbourhood, Neighbours, Sites, find_neighbours
-from dynaclust.data.neighbours.lists import run_tasks
+from dynaclust.data.neighbours import Neighbourhood, Neighbours, Sites, find_neighbours
 from dynaclust.data.neighbours.points import PointIndex
 from dynaclust.data.neighbours.sites import rank_rows, representatives
 from dynaclust.methods.spiking import heuristics
 from dynaclust.methods.spiking.options import NeuronOptions
-
-
-@dataclass(frozen=True)
-class Neurons:
-    """What a fitted model keeps, to give each row, old or new, its neuron."""
-
-    index: Index
-    reaches: Floats  # A row farther than this from its nearest neuron has none.
-    of_row: Integers  # Of the rows of the fit; -1 for none.
-
-    def __post_init__(self) -> None:
-        if self.of_row.ndim != 1 or self.of_row.max(initial=-1) >= len(self.reaches):
-            raise ValueError("the rows name neurons that do not exist")
-
-    def __len__(self) -> int:
-        return len(self.reaches)
-
-    def nearest(self, data: Any, job: Job) -> Integers:
-        found = self.index.query(data, 1, job)
-        neurons = found.indices[:, 0]
-        return np.where(found.distances[:, 0] <= look_up(self.reaches, neurons, -1), neurons, -1)
-
-
-def look_up(values: Any, neurons: Integers, fill: float = NOISE) -> Any:
-    """The value of each of `neurons`, along the first axis, or `fill` for -1."""
-    return Sites(neurons, np.empty(0)).spread(values, fill)
+from dynaclust.model.spiking import Neurons, look_up
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from dynaclust.base.arrays import Floats, Integers, numbered, totals
-from dynaclust.data.distance_matrix import row_blocks
+from dynaclust.base.blocks import row_blocks
 
 
 def shares_of_groups(groups: Integers, masses: Floats) -> csr_array:

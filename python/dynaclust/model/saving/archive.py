@@ -16,8 +16,8 @@ from numpy.lib import format as npy
 from numpy.typing import NDArray
 
 from dynaclust.base.atomic import replacing
+from dynaclust.data.scaling import Scaling
 from dynaclust.files import limits
-from dynaclust.files.scaling import Scaling
 from dynaclust.model.saving.consistency import check_state
 from dynaclust.model.saving.kinds import ESTIMATORS, kind_of
 from dynaclust.model.saving.values import ARRAY_KINDS, Arrays, decode, encode

@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import Any
 
 KINDS = {
-    "scaling": "files.scaling:Scaling",
+    "scaling": "data.scaling:Scaling",
     # Fields.
     "field-model": "model.field:FieldModel",
     "hierarchy": "model.hierarchy:Hierarchy",
@@ -16,23 +16,23 @@ KINDS = {
     "difference-of-gaussians": "neural_field.kernels:DifferenceOfGaussians",
     "gaussian-minus-constant": "neural_field.kernels:GaussianMinusConstant",
     "rectangular-hat": "neural_field.kernels:RectangularHat",
-    "lattice": "neural_field.lattice:Lattice",
-    "frozen-field": "methods.six_steps.fit:FrozenField",
-    "stepped-hierarchy": "methods.six_steps.hierarchy:SteppedHierarchy",
-    "clusterings": "methods.six_steps.clusterings:Clusterings",
+    "lattice": "model.lattice:Lattice",
+    "frozen-field": "model.raster:FrozenField",
+    "stepped-hierarchy": "model.stepped_hierarchy:SteppedHierarchy",
+    "clusterings": "model.clusterings:Clusterings",
     "graph": "model.nearest_site:GraphMedium",
-    "flat": "methods.graph.flat:Flat",
-    "flat-medium": "methods.graph.flat:FlatMedium",
+    "flat": "model.flat:Flat",
+    "flat-medium": "model.flat:FlatMedium",
     # Neighbours.
     "metric": "data.metrics:Metric",
     "point-index": "data.neighbours.points:PointIndex",
     "sparse-rows": "data.neighbours.points:SparseRows",
     "distance-index": "data.neighbours.precomputed:DistanceIndex",
     # Spiking neurons.
-    "spiking-model": "methods.spiking.model:SpikingModel",
-    "second-order-model": "methods.consensus.model:SecondOrderModel",
-    "neurons": "methods.spiking.neurons:Neurons",
-    "spikes": "methods.spiking.runs:Spikes",
+    "spiking-model": "model.spiking:SpikingModel",
+    "second-order-model": "model.second_order:SecondOrderModel",
+    "neurons": "model.spiking:Neurons",
+    "spikes": "model.spiking:Spikes",
 }
 
 # Each estimator, and the kind of its fitted state.

@@ -6,7 +6,7 @@ import numpy as np
 
 from dynaclust._core import Runner
 from dynaclust.base.arrays import Flags, Floats
-from dynaclust.data.streaming.distinct import KeyedRows, finite_rows, folded
+from dynaclust.data.rows.distinct import KeyedRows, finite_rows, folded
 
 
 class Findings(NamedTuple):

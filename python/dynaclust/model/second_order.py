@@ -1,6 +1,5 @@
 """A fitted second-order clustering."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,12 +7,11 @@ import numpy as np
 
 from dynaclust.base.arrays import Floats, Integers
 from dynaclust.base.runtime import Job
-from dynaclust.methods.consensus.clusters import cluster_profiles
-from dynaclust.methods.consensus.solutions import Profiles, checked_solutions, correlation_of
-from dynaclust.methods.spiking import heuristics
-from dynaclust.methods.spiking.model import LabelledNeurons, checked_population, numbered_by_rows
-from dynaclust.methods.spiking.neurons import Population, look_up
-from dynaclust.methods.spiking.options import NeuronOptions
+from dynaclust.model.profiles import Profiles, correlation_of
+from dynaclust.model.spiking import LabelledNeurons, look_up
+
+# A picture of C has no more pixels than this along a side.
+CORRELATION_ROWS = 2000
 
 
 @dataclass(frozen=True)
@@ -31,7 +29,7 @@ class SecondOrderModel(LabelledNeurons):
 
     def correlation_rows(self) -> Integers:
         size = len(self.neurons.of_row)
-        drawn = np.random.default_rng(0).choice(size, min(size, heuristics.CORRELATION_ROWS), False)
+        drawn = np.random.default_rng(0).choice(size, min(size, CORRELATION_ROWS), False)
         return np.sort(drawn)
 
     def correlation(self) -> Floats:
@@ -53,23 +51,3 @@ class SecondOrderModel(LabelledNeurons):
         values, entries = profiles.eigenvectors(3)
         places = (entries * np.sqrt(values))[profiles.of_item, 1:]
         return values, look_up(places, self.neurons.of_row, np.nan)
-
-
-def fit_second_order(
-    data: Any,
-    weights: Floats | None,
-    options: NeuronOptions,
-    solve: Callable[[Population], list[Integers]],
-    job: Job,
-) -> SecondOrderModel:
-    """`solve` gives the first-order solutions, each a label for every neuron."""
-    population = checked_population(data, weights, options, job)
-    solutions = checked_solutions(solve(population))
-    profiles = Profiles.of(solutions, population.masses, job)
-    groups = cluster_profiles(
-        profiles, options.n_clusters, options.seed, job, heuristics.LEAST_ASSEMBLY
-    )[profiles.of_item]
-    if not options.noise:
-        groups = population.without_noise(groups, job)
-    clusters = numbered_by_rows(groups, population.neurons, weights)
-    return SecondOrderModel(population.neurons, clusters, solutions, population.weights)

@@ -11,8 +11,8 @@ import numpy as np
 
 from dynaclust.base.arrays import Floats
 from dynaclust.base.runtime import Job
-from dynaclust.data.streaming.heuristics import MERGED_AT_ONCE
-from dynaclust.data.streaming.source import (
+from dynaclust.data.rows.limits import MERGED_AT_ONCE
+from dynaclust.data.rows.source import (
     Gatherer,
     RowFunction,
     Source,
@@ -20,10 +20,8 @@ from dynaclust.data.streaming.source import (
     blank_result,
     check_table,
     is_dask,
-    largest_weight,
-    weight_range,
 )
-from dynaclust.methods.grid.fit import summing_exactly
+from dynaclust.data.rows.weights import largest_weight, summing_exactly, weight_range
 
 
 @dataclass

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 import dynaclust
+from dynaclust.data.scaling import Scaling
 from dynaclust.files.names import are_generated
-from dynaclust.files.scaling import Scaling
 from dynaclust.model.saving.archive import SavedModel, read_model, write_model
 from dynaclust.model.saving.kinds import ESTIMATORS
 from dynaclust.model.streamed_rows import RowsNotKeptError

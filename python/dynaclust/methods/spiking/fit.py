@@ -1,6 +1,5 @@
 """A fitted spiking network."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -8,37 +7,11 @@ import numpy as np
 from dynaclust.base.arrays import Floats, Integers, number_by_size, numbered, totals
 from dynaclust.base.runtime import Job
 from dynaclust.methods.spiking.ensembles import agreed_groups, run_networks
-from dynaclust.methods.spiking.neurons import Neurons, Population, look_up, populate
+from dynaclust.methods.spiking.neurons import Population, populate
 from dynaclust.methods.spiking.options import NetworkOptions, NeuronOptions
-from dynaclust.methods.spiking.runs import Plan, Spikes
+from dynaclust.methods.spiking.runs import Plan
 from dynaclust.methods.spiking.ward import require_count
-
-
-@dataclass(frozen=True)
-class LabelledNeurons:
-    neurons: Neurons
-    clusters: Integers  # Of each neuron.
-
-    def __post_init__(self) -> None:
-        if self.clusters.shape != (len(self.neurons),):
-            raise ValueError("each neuron needs a cluster")
-
-    @property
-    def n_clusters(self) -> int:
-        return int(self.clusters.max(initial=-1)) + 1
-
-    def labels(self) -> Any:
-        return look_up(self.clusters, self.neurons.of_row)
-
-    def predict(self, data: Any, job: Job) -> Any:
-        return look_up(self.clusters, self.neurons.nearest(data, job))
-
-
-@dataclass(frozen=True)
-class SpikingModel(LabelledNeurons):
-    spikes: Spikes
-    cycles: int
-    period: int
+from dynaclust.model.spiking import Neurons, SpikingModel
 
 
 def numbered_by_rows(groups: Integers, neurons: Neurons, weights: Floats | None) -> Integers:

@@ -10,7 +10,7 @@ from dynaclust._core import Runner
 from dynaclust._core.grid import CellCounts
 from dynaclust.base.arrays import Floats
 from dynaclust.base.runtime import Job
-from dynaclust.data.streaming import heuristics
+from dynaclust.data.rows import limits
 from dynaclust.model.nested_grids import MOST_COLUMNS
 
 _MOST_POWER = 1020  # Of two, in a double, with room to spare.
@@ -49,7 +49,7 @@ class RoundedRows:
 
     def __init__(self, columns: int) -> None:
         self.cells = Cells(np.zeros(columns), np.zeros(columns))
-        self._most = heuristics.STREAM_ROWS
+        self._most = limits.STREAM_ROWS
         self._counts = self.cells.empty_counts()
 
     def __getstate__(self) -> tuple[Any, ...]:
@@ -74,12 +74,12 @@ class RoundedRows:
         rows, weights = self.weighted_rows()
         cells = self.cells if self.cells.units.any() else Cells.finest_for(rows)
         is_line = sum(column.min() < column.max() for column in rows.T) == 1
-        most = heuristics.STREAM_VALUES_OF_ONE_COLUMN if is_line else heuristics.STREAM_ROWS
+        most = limits.STREAM_VALUES_OF_ONE_COLUMN if is_line else limits.STREAM_ROWS
         widest = min(int(np.frexp(np.abs(rows).max())[1]), _MOST_POWER)
 
         def leaves_room(power: int) -> bool:
             filled = replace(cells, power=power).empty_counts().estimate_cells(rows)
-            return filled <= heuristics.FULL_AFTER_ROUNDING * most
+            return filled <= limits.FULL_AFTER_ROUNDING * most
 
         power = cells.power + 1
         power += bisect_left(range(power, widest), True, key=leaves_room)

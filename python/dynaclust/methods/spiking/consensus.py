@@ -7,14 +7,14 @@ import numpy as np
 
 from dynaclust import _core
 from dynaclust.base.arrays import NOISE, Flags, Floats, Integers, number_by_size, numbered, totals
+from dynaclust.base.blocks import row_blocks
 from dynaclust.base.checks import check_number
 from dynaclust.base.runtime import Job, running
 from dynaclust.base.sampling import priority_sample, seed_from
-from dynaclust.data.distance_matrix import row_blocks
-from dynaclust.methods.consensus.solutions import Profiles, checked_solutions, correlation_of
 from dynaclust.methods.spiking import heuristics
 from dynaclust.methods.spiking.runs import run_trials
 from dynaclust.methods.spiking.ward import exactly, mean_distances, require_count, shares_of_groups
+from dynaclust.model.profiles import Profiles, checked_solutions, correlation_of
 
 
 def second_order(

@@ -11,9 +11,10 @@ from sklearn.utils.validation import has_fit_parameter
 from dynaclust.base.arrays import NOISE, Integers, numbered
 from dynaclust.base.runtime import Job
 from dynaclust.data.neighbours.sites import representatives
-from dynaclust.methods.consensus.solutions import checked_solutions
 from dynaclust.methods.spiking import heuristics
-from dynaclust.methods.spiking.neurons import Population, look_up
+from dynaclust.methods.spiking.neurons import Population
+from dynaclust.model.profiles import checked_solutions
+from dynaclust.model.spiking import look_up
 
 
 def resampled_solutions(

@@ -56,11 +56,11 @@ def source_of(table: Any) -> Source | None:
     if isinstance(table, np.ndarray):
         if table.base is None:
             return None
-        from dynaclust.data.streaming.mapped import MappedSource, is_large_map
+        from dynaclust.data.rows.mapped import MappedSource, is_large_map
 
         return MappedSource(table) if is_large_map(table) else None
     if is_dask(table):
-        from dynaclust.data.streaming.dask_source import DaskSource
+        from dynaclust.data.rows.dask_rows import DaskSource
 
         return DaskSource.of(table)
     return None
@@ -81,22 +81,6 @@ def as_floats(rows: Any) -> Floats:
     """The type and layout that the same rows get when they are fitted whole."""
     rows = dense(rows)
     return np.ascontiguousarray(rows, np.float32 if rows.dtype == np.float32 else np.float64)
-
-
-def largest_weight(ranges: Any) -> float:
-    """From the least and greatest weight of each chunk."""
-    if not np.isfinite(ranges).all():
-        raise ValueError("sample_weight holds NaN or infinity")
-    if np.min(ranges) < 0:
-        raise ValueError("sample_weight is negative in some row")
-    if np.max(ranges) == 0:
-        raise ValueError("sample_weight is zero in every row")
-    return float(np.max(ranges))
-
-
-def weight_range(weights: Any) -> tuple[float, float]:
-    values = np.asarray(weights, np.float64)
-    return values.min(initial=0), values.max(initial=0)
 
 
 def blank_result(function: RowFunction, columns: int) -> Any:

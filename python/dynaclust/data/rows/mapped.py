@@ -16,18 +16,16 @@ from numpy.typing import NDArray
 
 from dynaclust.base.arrays import Floats
 from dynaclust.base.runtime import Job
-from dynaclust.data.streaming import heuristics
-from dynaclust.data.streaming.source import (
+from dynaclust.data.rows import limits
+from dynaclust.data.rows.source import (
     Gatherer,
     RowFunction,
     Source,
     as_floats,
     blank_result,
     check_table,
-    largest_weight,
-    weight_range,
 )
-from dynaclust.methods.grid.fit import summing_exactly
+from dynaclust.data.rows.weights import largest_weight, summing_exactly, weight_range
 
 _MAPPED_AROUND = 2 << 20  # Reading one page can map its neighbours, up to a huge page.
 
@@ -47,7 +45,7 @@ class MappedSource(Source):
         if weights.shape != (rows,):
             raise ValueError(f"sample_weight has shape {weights.shape}, but there are {rows} rows")
         ranges = [
-            weight_range(_copied(weights, part)) for part in _parts(rows, heuristics.LABELLED_CELLS)
+            weight_range(_copied(weights, part)) for part in _parts(rows, limits.LABELLED_CELLS)
         ]
         return replace(self, weights=weights, heaviest=largest_weight(ranges))
 
@@ -60,7 +58,7 @@ class MappedSource(Source):
     def chunks(self, job: Job) -> Iterator[tuple[Floats, Floats | None]]:
         job.stage("reading", len(self.table))
         cells = self.table.shape[1] + (0 if self.weights is None else 4)  # Weights are copied.
-        for part in _parts(len(self.table), heuristics.CHUNK_CELLS // cells):
+        for part in _parts(len(self.table), limits.CHUNK_CELLS // cells):
             with _borrowed(self.table, part) as rows:
                 yield as_floats(rows), None if self.weights is None else _copied(self.weights, part)
             job.advance(len(rows))
@@ -68,9 +66,9 @@ class MappedSource(Source):
     def map(self, function: RowFunction, job: Job) -> Any:
         blank = blank_result(function, self.table.shape[1])
         shape = (len(self.table), *blank.shape[1:])
-        step = heuristics.LABELLED_CELLS // max(self.table.shape[1], prod(shape[1:]))
+        step = limits.LABELLED_CELLS // max(self.table.shape[1], prod(shape[1:]))
         results = self._results(function, step, job)
-        if prod(shape) * blank.itemsize <= heuristics.RESULT_BYTES:
+        if prod(shape) * blank.itemsize <= limits.RESULT_BYTES:
             return np.concatenate(list(results))
         # The file has no name, and lasts as long as the array. Written pages are not mapped.
         with tempfile.TemporaryFile() as file:
@@ -97,7 +95,7 @@ class MappedSource(Source):
 
 
 def is_large_map(table: NDArray[Any]) -> bool:
-    return table.size > heuristics.ORDINARY_CELLS and _map_under(table) is not None
+    return table.size > limits.ORDINARY_CELLS and _map_under(table) is not None
 
 
 def _map_under(array: Any) -> Any:
