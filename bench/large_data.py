@@ -62,7 +62,7 @@ def checksum(labels):
 
 def fit_map(path, rows, cold):
     """The time includes labelling every row, which is the last pass."""
-    from dynaclust.data.rows.mapped import MappedSource
+    from dynaclust.data.rows.sliced import MappedRows
 
     passes = []
 
@@ -76,7 +76,7 @@ def fit_map(path, rows, cold):
 
         return one_pass
 
-    MappedSource.feed, MappedSource.map = counted(MappedSource.feed), counted(MappedSource.map)
+    MappedRows.feed, MappedRows.map = counted(MappedRows.feed), counted(MappedRows.map)
     model, table = dc.FieldClustering(), np.memmap(path, np.float64, "r", shape=(rows, 2))
     started = time.perf_counter()
     model.fit(table)

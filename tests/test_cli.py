@@ -103,9 +103,11 @@ def test_streaming_gives_the_labels_of_a_fit_in_memory(run, monkeypatch, source,
     expected = labels_in(run("cluster big.csv").out)
     assert expected.max() >= 3
 
-    for name, value in {"BLOCK_BYTES": 70_000, "BLOCK_CELLS": 4999, "SPOOL_BYTES": 9000}.items():
+    for name, value in {"BLOCK_BYTES": 70_000, "BLOCK_CELLS": 4999}.items():
         monkeypatch.setattr(limits, name, value)
-    monkeypatch.delattr("dynaclust.cli.fitting.fit_field")
+    monkeypatch.setattr("dynaclust.data.rows.limits.SPOOL_CELLS", 4999)
+    monkeypatch.setattr("dynaclust.data.rows.limits.SPOOL_BYTES", 9000)
+    monkeypatch.setattr("dynaclust.data.rows.spool.SpooledRows.loaded", None)
     run(f"cluster {source} -o {output} --save a.model")
     written = pl.read_csv(output) if output == "o.csv" else pl.read_parquet(output)
     assert_array_equal(written, np.c_[points, expected])
@@ -114,7 +116,7 @@ def test_streaming_gives_the_labels_of_a_fit_in_memory(run, monkeypatch, source,
 
 @pytest.mark.parametrize("options", ["--metric cityblock", "--method spiking"])
 def test_a_large_table_off_the_grid_is_sampled(run, monkeypatch, options):
-    monkeypatch.setattr(limits, "WHOLE_FIT_ROWS", 100)
+    monkeypatch.setattr("dynaclust.data.rows.limits.WHOLE_FIT_ROWS", 100)
     out, err = run(f"cluster in.csv {options} --plot a.png")
     assert "Fitting a sample" in err
     assert_finds_the_groups(labels_in(out))

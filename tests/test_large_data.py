@@ -16,10 +16,7 @@ import pytest
 from sklearn.metrics import adjusted_rand_score
 
 import dynaclust as dc
-from dynaclust.base.runtime import Job
 from dynaclust.data.rows import limits
-from dynaclust.methods.options import FieldOptions
-from dynaclust.methods.streaming import fit_chunks
 
 
 def blobs(rows, columns=2, seed=0):
@@ -120,11 +117,10 @@ def test_weights_give_them_too(name, mapped):
         assert_same(dc.FieldClustering().fit(rows, sample_weight=given), whole)
 
 
-def test_chunks_may_come_in_any_order():
+def test_rows_may_come_in_any_order(mapped):
     X, _, whole = case("far apart")
     shuffled = np.random.default_rng(0).permutation(X)
-    model = fit_chunks(lambda: np.array_split(shuffled, 7), 2, FieldOptions(), Job())
-    assert equal(model.predict(X, Job()), whole.labels_)
+    assert equal(dc.FieldClustering().fit(mapped(shuffled)).predict(X), whole.labels_)
 
 
 @pytest.mark.parametrize("layout", ["fortran", "big-endian", "columns", "reversed"])
@@ -222,6 +218,49 @@ def test_rows_that_are_not_finite_get_one_warning(columns, mapped):
         expected = f"{len(X) // 100 + 1} rows hold NaN or infinity and are labelled -1"
         assert [(str(one.message), one.filename) for one in caught] == [(expected, __file__)]
         assert (labels[::100] == -1).all()
+
+
+@pytest.mark.filterwarnings("ignore:.*rows hold NaN")
+@pytest.mark.parametrize(("columns", "dtype"), [(2, np.float32), (2, np.int16), (5, np.float64)])
+def test_a_masked_cell_is_missing_wherever_the_rows_are(columns, dtype, mapped):
+    X = (blobs(1500, columns) * 50).astype(dtype)
+    hidden = np.zeros(X.shape, bool)
+    hidden[::5, 1] = True
+    whole = dc.FieldClustering().fit(np.where(hidden, np.nan, X))
+    assert whole.n_clusters_ > 1
+    lazy = da.ma.masked_array(da.from_array(X, chunks=(400, 1)), hidden)
+    for table in (np.ma.masked_array(X, hidden), np.ma.masked_array(mapped(X), hidden), lazy):
+        assert equal(dc.FieldClustering().fit(table).labels_, whole.labels_)
+        assert equal(dc.FieldClustering().partial_fit(table).labels_, whole.labels_)
+        assert equal(whole.predict(table), whole.labels_)
+        assert (dc.SpikingClustering().fit(table).labels_[::5] == -1).all()
+
+
+@pytest.mark.parametrize(
+    ("weights", "message"),
+    [
+        (np.ma.masked_equal(np.arange(20.0), 3), "missing, NaN or infinite in (row 3|some row)"),
+        (np.r_[np.ones(19), np.inf], "infinite in (row 19|some row)"),
+        (np.r_[1, -1, np.ones(18)], "negative in (row 1|some row)"),
+        (np.ones(19), "19 values for 20 rows"),
+        (np.ones((20, 1)), "one dimension"),
+        (np.zeros(20), "zero in every row"),
+        (np.full(20, 1j), "real number"),
+        (np.full(20, "heavy"), "real number"),
+    ],
+)
+def test_weights_get_one_check_wherever_the_rows_are(weights, message, mapped):
+    X = blobs(20)
+    field = dc.NeuralField(dc.GaussianMinusConstant(1, 0.1))
+    for fit, table in [
+        (dc.FieldClustering().fit, X),
+        (dc.FieldClustering().fit, mapped(X)),
+        (dc.FieldClustering().partial_fit, da.from_array(X, chunks=7)),
+        (dc.SpikingClustering().fit, X),
+        (field.steady_state, X),
+    ]:
+        with pytest.raises(ValueError, match=message):
+            fit(table, sample_weight=weights)
 
 
 def test_a_sample_of_wide_rows_does_not_depend_on_the_chunks(monkeypatch, mapped):

@@ -14,7 +14,7 @@ from sklearn.cluster import KMeans
 from sklearn.exceptions import NotFittedError
 
 import dynaclust as dc
-from dynaclust.files import limits
+from dynaclust.model.saving import archive
 from dynaclust.model.saving.kinds import KINDS, class_of
 from saved_models import FOLDER, cases, groups
 
@@ -34,14 +34,14 @@ def path(tmp_path):
 
 
 def members(name):
-    with zipfile.ZipFile(FOLDER / f"{name}.model") as archive:
-        return {member: archive.read(member) for member in archive.namelist()}
+    with zipfile.ZipFile(FOLDER / f"{name}.model") as file:
+        return {member: file.read(member) for member in file.namelist()}
 
 
 def pack(path, contents):
-    with zipfile.ZipFile(path, "w") as archive:
+    with zipfile.ZipFile(path, "w") as file:
         for member, content in contents.items():
-            archive.writestr(member, content)
+            file.writestr(member, content)
     return path
 
 
@@ -167,7 +167,7 @@ def test_only_known_kinds_and_types_load(path):
 
 
 def test_limit_on_the_unpacked_size(monkeypatch):
-    monkeypatch.setattr(limits, "MAX_MODEL_BYTES", 1000)
+    monkeypatch.setattr(archive, "MOST_BYTES", 1000)
     with pytest.raises(ValueError, match="bytes of unpacked model is above the limit"):
         dc.load(FOLDER / "spiking.model")
 

@@ -12,9 +12,9 @@ from sklearn.metrics import adjusted_rand_score
 
 from dynaclust.base.runtime import Job
 from dynaclust.data.rows import limits
-from dynaclust.methods.dispatch import fit_field
+from dynaclust.data.rows.sliced import MappedRows
+from dynaclust.methods.dispatch import fit, fit_field
 from dynaclust.methods.options import FieldOptions
-from dynaclust.methods.streaming import fit_chunks
 
 
 def tables(rows: int) -> Iterator[Labelled]:
@@ -31,13 +31,13 @@ def main() -> None:
     limits.MOST_SAMPLE_ROWS = rows // 5
     for name, X, truth in tables(rows):
         X, options, job = X.astype(np.float32), FieldOptions(), Job()
-        sampled = fit_chunks(lambda X=X: np.array_split(X, 20), X.shape[1], options, job)
-        for fit, labels in [
+        sampled = fit(MappedRows(X), options, job)
+        for way, labels in [
             ("all rows", fit_field(X, None, options, job).labels()),
             ("sample", sampled.predict(X, job)),
         ]:
             score = adjusted_rand_score(truth, labels)
-            print(f"| {name} | {fit} | {labels.max() + 1} | {score:.3f} |", flush=True)
+            print(f"| {name} | {way} | {labels.max() + 1} | {score:.3f} |", flush=True)
 
 
 if __name__ == "__main__":

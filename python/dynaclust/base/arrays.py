@@ -17,7 +17,24 @@ def is_sparse(table: Any) -> bool:
 
 
 def dense(table: Any) -> Floats:
-    return np.asarray(table.toarray() if is_sparse(table) else table)
+    return unmasked(table.toarray() if is_sparse(table) else table)
+
+
+def unmasked(values: Any) -> NDArray[Any]:
+    """A plain array with NaN in each masked cell. `np.asarray` would show what lies beneath."""
+    # NumPy loads `np.ma` on first use, and an array that has no mask does not need it.
+    if isinstance(values, np.ndarray) and hasattr(values, "mask") and np.ma.is_masked(values):
+        kind = values.dtype if values.dtype.kind in "fc" else np.float64
+        return np.asarray(np.ma.filled(values.astype(kind), np.nan))
+    return np.asarray(values)
+
+
+def finite_rows(table: Any) -> Flags:
+    finite = np.isfinite(table.data if is_sparse(table) else table)
+    whole = np.ones(table.shape[0], bool)
+    if not finite.all():
+        whole[table.tocoo().row[~finite] if is_sparse(table) else ~finite.all(axis=1)] = False
+    return whole
 
 
 def numbered(groups: Integers) -> Integers:

@@ -1,5 +1,7 @@
 """Checks on parameters, whose errors name the parameter and what it may be."""
 
+from collections.abc import Mapping
+from dataclasses import fields
 from numbers import Integral, Real
 from typing import Any
 
@@ -36,3 +38,8 @@ def check_above(least: float, or_equal: bool = False, /, **values: float) -> Non
 def given(**values: float | None) -> dict[str, float]:
     """Those that are not left to their defaults."""
     return {name: value for name, value in values.items() if value is not None}
+
+
+def fields_in(kind: Any, parameters: Mapping[str, Any]) -> dict[str, Any]:
+    """The parameters for which a dataclass has a field."""
+    return {item.name: parameters[item.name] for item in fields(kind) if item.name in parameters}

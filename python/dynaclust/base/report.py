@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from dynaclust.base.arrays import Floats, Integers
+from dynaclust.base.blocks import row_blocks
 
 _SHOWN = 20
-_TALLIED_ROWS = 1 << 20
 
 
 class Tally:
@@ -32,22 +32,15 @@ class Tally:
             return self._sums[:, 1:] / self.sizes[1:]
 
 
-def quality_column(model: Any) -> dict[str, Floats]:
-    """What a fitted state knows about how real each cluster is."""
-    if hasattr(model, "lifetimes"):
-        return {"lifetime": model.lifetimes()}
-    return {"stability": model.stability()[1]} if hasattr(model, "stability") else {}
-
-
-def print_fit(model: Any, labels: Any) -> None:
-    tally = Tally(model.n_clusters)
-    # The labels of a streamed fit are a lazy array, or one on disk.
+def tally_of(labels: Any, n_clusters: int) -> Tally:
+    """The labels of a streamed fit are a lazy array, or one on disk."""
+    tally = Tally(n_clusters)
     if hasattr(labels, "dask"):
         tally.sizes += np.asarray(np.bincount(labels + 1, minlength=len(tally.sizes)))
     else:
-        for start in range(0, len(labels), _TALLIED_ROWS):
-            tally.add(labels[start : start + _TALLIED_ROWS])
-    print_clusters(tally, quality_column(model))
+        for part in row_blocks(len(labels), 1):
+            tally.add(labels[part])
+    return tally
 
 
 def print_clusters(tally: Tally, details: Mapping[str, Floats]) -> None:

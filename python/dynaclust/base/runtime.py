@@ -2,10 +2,11 @@
 
 import os
 import threading
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
+from itertools import islice
 from numbers import Integral
 from typing import Any, TypeVar
 
@@ -89,22 +90,32 @@ def build_info() -> dict[str, str | int | bool]:
 
 
 Task = TypeVar("Task")
+Result = TypeVar("Result")
 
 
-def run_tasks(name: str, work: Callable[[Task], None], tasks: Iterable[Task], job: Job) -> None:
-    """Run short tasks on threads of our own, with progress and Ctrl-C between them.
+def in_order(work: Callable[[Task], Result], tasks: Iterable[Task], job: Job) -> Iterator[Result]:
+    """The results of short tasks, run a few ahead on threads of our own.
 
     The libraries' own thread pools would hang a forked child, and their rounding may depend on
     how they split the work, so each task uses one thread and tasks depend on the data alone.
     """
-    tasks = list(tasks)
-    job.stage(name, len(tasks))
-    if len(tasks) == 1:
-        work(tasks[0])
-        return
-    pool = ThreadPoolExecutor(job.runner.threads)
+    from concurrent.futures import ThreadPoolExecutor
+
+    waiting, threads = iter(tasks), job.runner.threads
+    pool = ThreadPoolExecutor(threads)
     try:
-        for _ in pool.map(work, tasks):
-            job.advance()
+        begun = deque(pool.submit(work, task) for task in islice(waiting, 3 * threads))
+        while begun:
+            done = begun.popleft().result()
+            begun.extend(pool.submit(work, task) for task in islice(waiting, 1))
+            yield done
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def run_tasks(name: str, work: Callable[[Task], None], tasks: Iterable[Task], job: Job) -> None:
+    """A stage of short tasks, with progress and Ctrl-C between them."""
+    tasks = list(tasks)
+    job.stage(name, len(tasks))
+    for _ in in_order(work, tasks, job) if len(tasks) > 1 else map(work, tasks):
+        job.advance()

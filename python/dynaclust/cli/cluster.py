@@ -2,25 +2,30 @@
 
 from argparse import Namespace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from dynaclust.base.report import Tally, print_clusters, quality_column
+from dynaclust.base.arrays import Floats
+from dynaclust.base.report import Tally, print_clusters, tally_of
 from dynaclust.base.runtime import Job, running
 from dynaclust.cli.files import check_outputs, layout_options, say
-from dynaclust.cli.fitting import ESTIMATORS, fit_rows, fit_table, parameters
+from dynaclust.cli.fitting import ESTIMATORS, fit, parameters
 from dynaclust.cli.labelling import Labelling
 from dynaclust.data.metrics import Metric
+from dynaclust.data.rows.source import ArrayRows
+from dynaclust.data.rows.spool import SpooledRows
 from dynaclust.data.scaling import Scaling
 from dynaclust.files import names as meaning
 from dynaclust.files.distances import ItemNames, read_distances
 from dynaclust.files.scaling import choose_scaling
 from dynaclust.files.table import Table, open_table
 from dynaclust.files.writing import Destination, write_labelled
+from dynaclust.model.fitted import Model
 
 _SAMPLED_CELLS = 1 << 19
 _SEAM_DEGREES = 2  # Rows this near each other across the seam could be one cluster.
+
+Outcome = tuple[Tally, dict[str, Floats]]  # The clusters' sizes, and further columns about them.
 
 
 def run(chosen: Namespace) -> None:
@@ -34,7 +39,7 @@ def run(chosen: Namespace) -> None:
         print_clusters(tally, details)
 
 
-def _cluster_table(chosen: Namespace, destination: Destination, job: Job) -> tuple[Tally, Any]:
+def _cluster_table(chosen: Namespace, destination: Destination, job: Job) -> Outcome:
     with open_table(chosen.file, layout_options(chosen, chosen.columns or ()), job) as table:
         destination.check_room(table.numbers.rows, len(table.source.header))
         if not chosen.columns and _is_distance_matrix(table):
@@ -49,21 +54,21 @@ def _cluster_table(chosen: Namespace, destination: Destination, job: Job) -> tup
             table = _latitude_first(table)
         scaling, note = choose_scaling(chosen.scale, table.columns, table.numbers, chosen.metric)
         say(chosen, *table.notes, note)
-        state, labels = fit_table(chosen, table.numbers, scaling, job)
+        state, labels = fit(chosen, SpooledRows(table.numbers, scaling), job)
         labelling = Labelling(table, scaling, state, job, labels)
         _save(chosen, state, scaling)
         if chosen.plot:
             labelling.plot(chosen.plot, with_method=True)
         labelling.write(chosen, destination)
-    return labelling.tally, labelling.centres() | quality_column(state)
+    return labelling.tally, labelling.centres() | state.quality()
 
 
-def _cluster_distances(chosen: Namespace, destination: Destination, job: Job) -> tuple[Tally, Any]:
+def _cluster_distances(chosen: Namespace, destination: Destination, job: Job) -> Outcome:
     job.stage("reading")
     layout = {name: getattr(chosen, name) for name in ("separator", "decimal", "encoding", "sheet")}
     distances = read_distances(chosen.file, **layout)
     say(chosen, f"Using the distances among {len(distances):,} items.")
-    state = fit_rows(chosen, distances.matrix, job)
+    state, _ = fit(chosen, ArrayRows(distances.matrix), job)
     labels = state.labels()
     _save(chosen, state, Scaling(tuple(meaning.unique_names(distances.names))))
     if chosen.plot:
@@ -71,9 +76,7 @@ def _cluster_distances(chosen: Namespace, destination: Destination, job: Job) ->
 
         save_map(Path(chosen.plot), distances.matrix, labels, state)
     write_labelled(ItemNames(distances), [labels], destination, job)
-    tally = Tally(state.n_clusters)
-    tally.add(labels)
-    return tally, quality_column(state)
+    return tally_of(labels, state.n_clusters), state.quality()
 
 
 def _is_distance_matrix(table: Table) -> bool:
@@ -108,7 +111,7 @@ def _latitude_first(table: Table) -> Table:
     return Table(table.source, table.columns[::-1], table.numbers, table.notes)
 
 
-def _save(chosen: Namespace, state: Any, scaling: Scaling) -> None:
+def _save(chosen: Namespace, state: Model, scaling: Scaling) -> None:
     if chosen.save:
         from dynaclust.model.saving.archive import SavedModel, write_model
 

@@ -4,18 +4,17 @@ import warnings
 from argparse import Namespace
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
-import numpy as np
-
-from dynaclust.base.arrays import Integers
+from dynaclust.base.arrays import Floats, Integers
 from dynaclust.base.report import Tally, counted
 from dynaclust.base.runtime import Job
 from dynaclust.cli.files import renamings, say
+from dynaclust.data.rows.source import not_finite_in
 from dynaclust.data.scaling import Scaling
 from dynaclust.files.names import listed
 from dynaclust.files.table import Table
 from dynaclust.files.writing import Destination, write_labelled
+from dynaclust.model.fitted import Model
 
 _CENTRE_COLUMNS = 4  # More would not fit on a line.
 _PLOTTED_CELLS = 1 << 22
@@ -25,14 +24,14 @@ class Labelling:
     """A table's labels a chunk at a time: the `known` ones, or else what the model predicts."""
 
     def __init__(
-        self, table: Table, scaling: Scaling, state: Any, job: Job, known: Integers | None = None
+        self, table: Table, scaling: Scaling, state: Model, job: Job, known: Integers | None = None
     ) -> None:
         self._table, self._scaling, self._state = table, scaling, state
         self._job, self._known = job, known
         self._centred = table.columns if len(table.columns) <= _CENTRE_COLUMNS else []
         self.tally = Tally(state.n_clusters, len(self._centred))
 
-    def centres(self) -> dict[str, Any]:
+    def centres(self) -> dict[str, Floats]:
         names = (listed([name]) for name in self._centred)
         return dict(zip(names, self.tally.centres(), strict=True))
 
@@ -50,11 +49,10 @@ class Labelling:
         state = self._state if with_method else None
         save_overview(Path(path), rows, labels, self._table.columns, self._scaling, state)
 
-    def _predict(self, rows: Any) -> Integers:
+    def _predict(self, rows: Floats) -> Integers:
         # A job of its own, so that the model's stages do not reset the bar of the writing.
         job = Job(self._job.runner.threads)
-        labels: Integers = self._state.predict(self._scaling.apply(rows), job)
-        return labels
+        return self._state.predict(self._scaling.apply(rows), job)
 
     def _chunks(self) -> Iterator[Integers]:
         start = incomplete = 0
@@ -63,8 +61,7 @@ class Labelling:
             labels = self._predict(rows) if known is None else known[start : start + len(rows)]
             self.tally.add(labels, rows)
             start += len(rows)
-            if not (finite := np.isfinite(rows)).all():
-                incomplete += int((~finite.all(axis=1)).sum())
+            incomplete += not_finite_in(rows)
             yield labels
         if incomplete:
             message = f"{counted(incomplete, 'row')} with an empty or infinite cell got cluster -1"

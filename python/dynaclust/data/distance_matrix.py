@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from dynaclust.base.arrays import Flags, Floats, is_sparse
+from dynaclust.base.arrays import Flags, Floats, is_sparse, unmasked
 from dynaclust.base.blocks import row_blocks
 from dynaclust.data.metrics import Table, as_table
 
@@ -25,9 +25,9 @@ def checked_distances(data: Any) -> tuple[Table, Flags]:
     if is_sparse(data):
         _require_square(data.shape)
         return _checked_sparse(data), np.ones(data.shape[0], dtype=bool)
-    matrix = np.asarray(data)
+    matrix = unmasked(data)
     if matrix.ndim == 1:
-        matrix = _from_condensed(matrix)
+        matrix = square_from_condensed(matrix)
     _require_square(matrix.shape)
     matrix = as_table(matrix)
     size = len(matrix)
@@ -86,7 +86,7 @@ def _require_square(shape: tuple[int, ...]) -> None:
         raise ValueError(f"precomputed distances must be square or condensed, not of shape {shape}")
 
 
-def _from_condensed(values: Floats) -> Floats:
+def square_from_condensed(values: Floats) -> Floats:
     from scipy.spatial.distance import squareform
 
     size = (1 + isqrt(1 + 8 * len(values))) // 2

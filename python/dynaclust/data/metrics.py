@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from dynaclust.base.arrays import Flags, Floats, dense, is_sparse
+from dynaclust.base.arrays import Flags, Floats, dense, is_sparse, unmasked
 
 Table = Any  # A two-dimensional NumPy array, or a SciPy sparse array in compressed rows.
 
@@ -41,7 +41,7 @@ def as_table(data: Any) -> Table:
         table.sum_duplicates()
         table.eliminate_zeros()
     else:
-        table = np.asarray(data)
+        table = unmasked(data)
         table = np.asarray(table, dtype=_float_type(table), order="C")
     if table.ndim != 2 or table.shape[1] == 0:
         raise ValueError(f"expected rows with at least one column, not the shape {table.shape}")

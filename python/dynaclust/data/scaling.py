@@ -29,6 +29,3 @@ class Scaling:
             scaled = rows - self.offset
             scaled /= self.unit
         return scaled.astype(rows.dtype, copy=False) if rows.dtype.kind == "f" else scaled
-
-    def undo(self, rows: Floats) -> Floats:
-        return rows if self.offset is None or self.unit is None else rows * self.unit + self.offset

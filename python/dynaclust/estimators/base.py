@@ -1,21 +1,33 @@
-"""The input checks that every estimator shares."""
+"""What every estimator shares: the checks on its input, and the way to and from its model."""
 
 import warnings
-from typing import Any
+from collections.abc import Callable
+from typing import Any, ClassVar, Generic, TypeVar, cast
 
 import numpy as np
-from scipy.sparse import issparse
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils import Tags
-from sklearn.utils.validation import check_array, check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted, validate_data
 
-from dynaclust.base.arrays import Floats
-from dynaclust.base.report import print_fit
+from dynaclust.base.arrays import unmasked
+from dynaclust.base.report import print_clusters, tally_of
+from dynaclust.base.runtime import Job, running
+from dynaclust.data.distance_matrix import square_from_condensed
+from dynaclust.data.metrics import Table
+from dynaclust.data.rows.opening import in_chunks, is_dask
+from dynaclust.data.rows.source import ArrayRows, Rows
+from dynaclust.methods import dispatch
+from dynaclust.model.fitted import Model
+
+Fitted = TypeVar("Fitted", bound=Model)
 
 
-class Clusterer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
+class Clusterer(ClusterMixin, BaseEstimator, Generic[Fitted]):  # type: ignore[misc]
+    _reads_chunks: ClassVar[bool] = False  # If not, a memory map or a Dask collection is loaded.
     metric: str
+    n_jobs: int | None
     verbose: bool
+    model_: Fitted
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -24,19 +36,54 @@ class Clusterer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         tags.input_tags.allow_nan = not tags.input_tags.pairwise
         return tags
 
-    def _checked_rows(self, X: Any, *, fitting: bool) -> Any:
-        """A float32 or float64 array or CSR matrix, copied only if it was neither."""
-        if not fitting and self._is_plainly_valid(X):
-            return X
-        if not fitting:
-            check_is_fitted(self)
-        if fitting and self.metric == "precomputed" and np.ndim(X) == 1:
-            from scipy.spatial.distance import squareform
+    @property
+    def n_clusters_(self) -> int:
+        return self.model_.n_clusters
 
-            X = squareform(np.asarray(X))
-        if isinstance(X, np.ma.MaskedArray):  # scikit-learn would read what lies under the mask.
-            X = np.ma.filled(X.astype(np.result_type(X.dtype, np.float32)), np.nan)
-        rows = validate_data(
+    def predict(self, X: Any) -> Any:
+        """The cluster of each new row's nearest neuron, or -1 if a void lies between them."""
+        return self._for_rows(self._rows(X), self.model_.predict)
+
+    def _fit(self, X: Any, sample_weight: Any, options: dispatch.Options) -> Rows:
+        rows = self._rows(X, sample_weight, fitting=True)
+        with running(self.n_jobs, self.verbose) as job:
+            model = dispatch.fit(rows, options, job)
+            if self.metric != "precomputed":
+                warn_of_rows_not_finite(rows.count_not_finite(job), stacklevel=4)
+        self.model_, self.labels_ = cast(Fitted, model), model.labels()
+        if self.verbose:
+            print_clusters(tally_of(self.labels_, model.n_clusters), model.quality())
+        return rows
+
+    def _for_rows(self, rows: Rows, function: Callable[[Table, Job], Any]) -> Any:
+        """A model that the command line saved brings its scaling, which new rows get first."""
+        scaling = vars(self).get("scaling_")
+        with running(self.n_jobs, self.verbose) as job:
+            if scaling is None:
+                return rows.map(function, job)
+            return rows.map(lambda table, own: function(scaling.apply(table), own), job)
+
+    def _rows(self, X: Any, sample_weight: Any = None, *, fitting: bool = False) -> Rows:
+        """A float32 or float64 array or CSR matrix is not copied."""
+        rows = in_chunks(X) if self._reads_chunks and self.metric != "precomputed" else None
+        if rows is not None:
+            self._validated(_header_of(X, rows.width), fitting)
+        elif not fitting and self._is_plainly_valid(X):
+            rows = ArrayRows(X)
+        else:
+            X = X.compute() if is_dask(X) else X
+            X = unmasked(X) if isinstance(X, np.ma.MaskedArray) else X
+            if fitting and self.metric == "precomputed" and np.ndim(X) == 1:
+                X = square_from_condensed(np.asarray(X))
+            rows = ArrayRows(self._validated(X, fitting))
+        return rows if sample_weight is None else rows.weighted(sample_weight)
+
+    def _validated(self, X: Any, fitting: bool) -> Table:
+        if fitting:
+            self.__dict__.pop("scaling_", None)
+        else:
+            check_is_fitted(self)
+        table: Table = validate_data(
             self,
             X,
             reset=fitting,
@@ -44,10 +91,7 @@ class Clusterer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
             dtype=[np.float64, np.float32],
             ensure_all_finite=False,
         )
-        # A model that the command line saved brings its scaling, which a new fit drops.
-        if fitting:
-            self.__dict__.pop("scaling_", None)
-        return self.scaling_.apply(rows) if hasattr(self, "scaling_") else rows
+        return table
 
     def _is_plainly_valid(self, X: Any) -> bool:
         """scikit-learn's checks take many times as long as predicting a few rows."""
@@ -56,43 +100,20 @@ class Clusterer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
             and X.dtype in (np.float64, np.float32)
             and X.shape[1:] == (getattr(self, "n_features_in_", None),)
             and len(X) > 0
-            and vars(self).keys().isdisjoint(["feature_names_in_", "scaling_"])
+            and "feature_names_in_" not in vars(self)
         )
 
-    def _adopt(self, model: Any) -> None:
-        self.model_ = model
-        self.labels_ = model.labels()
-        if self.verbose:
-            print_fit(model, self.labels_)
+
+def _header_of(table: Any, width: int) -> Any:
+    """One row in memory with the same columns, for scikit-learn to check them by."""
+    if not hasattr(table, "columns"):
+        return np.zeros((1, width))
+    import pandas as pd
+
+    return pd.DataFrame(np.zeros((1, width)), columns=table.columns)
 
 
-def checked_weights(sample_weight: Any, rows: int) -> Floats | None:
-    if sample_weight is None:
-        return None
-    weights: Floats = check_array(
-        sample_weight, ensure_2d=False, dtype=np.float64, input_name="sample_weight"
-    )
-    if weights.shape != (rows,):
-        raise ValueError(f"sample_weight has shape {weights.shape}, but there are {rows} rows")
-    if weights.min() < 0:
-        raise ValueError(f"sample_weight is negative in row {weights.argmin()}")
-    if not weights.any():
-        raise ValueError("sample_weight is zero in every row")
-    return weights
-
-
-def warn_of_rows_not_finite(points: Any) -> None:
-    values = points.data if issparse(points) else points
-    if np.isfinite(values).all():
-        return
-    if issparse(points):
-        count = len(np.unique(points.tocoo().row[~np.isfinite(values)]))
-    else:
-        count = int(np.count_nonzero(~np.isfinite(values).all(axis=1)))
-    warn_of_count_not_finite(count, stacklevel=4)
-
-
-def warn_of_count_not_finite(count: int, stacklevel: int = 3) -> None:
+def warn_of_rows_not_finite(count: int, stacklevel: int = 3) -> None:
     if count:
         message = f"{count} rows hold NaN or infinity and are labelled -1"
         warnings.warn(message, stacklevel=stacklevel)

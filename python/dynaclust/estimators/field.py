@@ -1,8 +1,7 @@
 """Clustering by Amari's neural field."""
 
 from collections.abc import Callable
-from dataclasses import fields
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 from scipy.sparse import issparse
@@ -11,26 +10,19 @@ from sklearn.utils.metaestimators import available_if
 
 from dynaclust.base.arrays import Floats
 from dynaclust.base.runtime import Job, running
-from dynaclust.data.rows.source import Source, source_of
-from dynaclust.estimators.base import (
-    Clusterer,
-    checked_weights,
-    warn_of_count_not_finite,
-    warn_of_rows_not_finite,
-)
-from dynaclust.methods.dispatch import fit_field
+from dynaclust.data.metrics import Table
+from dynaclust.estimators.base import Clusterer, warn_of_rows_not_finite
 from dynaclust.methods.options import FieldOptions
 from dynaclust.methods.stream import FittedRows, Stream
-from dynaclust.methods.streaming import fit_source
 from dynaclust.model.field import FieldModel
 from dynaclust.model.hierarchy import Hierarchy
-from dynaclust.model.streamed_rows import StreamedRows, with_streamed_rows
+from dynaclust.model.streamed_rows import StreamedRows, without_rows
 
 if TYPE_CHECKING:
     import polars as pl
 
 
-class FieldClustering(Clusterer):
+class FieldClustering(Clusterer[FieldModel]):
     """Clusters are the excited regions of a neural field that the data drives.
 
     Parameters
@@ -76,6 +68,7 @@ class FieldClustering(Clusterer):
         Gives other cuts with no new fit, and a SciPy linkage.
     """
 
+    _reads_chunks = True
     _stream: Stream
 
     def __init__(
@@ -109,21 +102,9 @@ class FieldClustering(Clusterer):
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """A memory map, a Dask array or a Dask data frame is read in chunks."""
-        options = self._options()
+        options = FieldOptions.of(vars(self))
         self._forget("_stream", "_fitted_rows", "model_", "labels_")
-        rows, weights = self._training_rows(X, sample_weight, fitting=True)
-        with running(self.n_jobs, self.verbose) as job:
-            if isinstance(rows, Source):
-                model, not_finite = fit_source(rows, options, job)
-                warn_of_count_not_finite(not_finite)
-            else:
-                model = fit_field(rows, weights, options, job)
-                # Such rows have a level of 0, and the levels are quicker to look through.
-                least_level = model.hierarchy.rows.map(lambda placement: placement.level.min())
-                if least_level <= 0 and self.metric != "precomputed":
-                    warn_of_rows_not_finite(rows)
-        self._adopt(model)
-        self._fitted_rows = FittedRows(rows, weights)
+        self._fitted_rows = FittedRows(self._fit(X, sample_weight, options))
         return self
 
     @available_if(lambda self: self.metric != "precomputed")  # type: ignore[untyped-decorator]
@@ -132,45 +113,38 @@ class FieldClustering(Clusterer):
 
         The field is fitted when a result is next asked for. `labels_` are the last batch's.
         """
-        options, known = self._options(), vars(self)
+        options, known = FieldOptions.of(vars(self)), vars(self)
         is_first = known.keys().isdisjoint(["_stream", "model_"])
-        rows, weights = self._training_rows(X, sample_weight, fitting=is_first)
+        batch = self._rows(X, sample_weight, fitting=is_first)
         stream = known.get("_stream") or Stream(self.n_features_in_, options)
         with running(self.n_jobs) as job:
             if "_fitted_rows" in known:
-                self._fitted_rows.add_to(stream, job)
+                stream.add(self._fitted_rows.unchanged(), job)
             elif not is_first and "_stream" not in known:
                 raise ValueError(
                     "a loaded model does not hold the rows that it was fitted on, so partial_fit "
                     "cannot go on from them; only a pickle of a partial_fit model can be resumed"
                 )
-            if isinstance(rows, Source):
-                warn_of_count_not_finite(stream.add_source(rows, job))
-            else:
-                warn_of_rows_not_finite(rows)
-                stream.add(rows, weights, job)
+            not_finite = stream.add(batch, job)
         stream.options, self._stream = options, stream
         self._forget("_fitted_rows", "model_", "labels_")
+        warn_of_rows_not_finite(not_finite)
         return self
 
     def predict(self, X: Any) -> Any:
         """The cluster that each new row falls in, or -1. For Dask input, a lazy array."""
-        return self._for_rows(X, FieldModel.predict)
+        return self._answer(X, FieldModel.predict)
 
     def predict_proba(self, X: Any) -> Any:
         """A column for each cluster. Rows sum to at most 1, and to 0 for noise."""
         # On such input, scikit-learn's checks accept only a classifier's shape or a refusal.
         if issparse(X) and X.shape[-1] <= 3:
             raise TypeError("predict_proba takes sparse rows of 4 or more columns; use X.toarray()")
-        return self._for_rows(X, FieldModel.predict_proba)
+        return self._answer(X, FieldModel.predict_proba)
 
     def summary(self) -> "pl.DataFrame":
         """A row for each cluster: size, centre, spread, volume, density, lifetime, significance."""
         return self.model_.summary()
-
-    @property
-    def n_clusters_(self) -> int:
-        return self.model_.n_clusters
 
     @property
     def hierarchy_(self) -> Hierarchy:
@@ -188,13 +162,8 @@ class FieldClustering(Clusterer):
     def cluster_lifetimes_(self) -> Floats:
         return self.model_.lifetimes()
 
-    def _options(self) -> FieldOptions:
-        return FieldOptions(
-            **{item.name: getattr(self, item.name) for item in fields(FieldOptions)}
-        )
-
     @cached_property
-    def model_(self) -> FieldModel:
+    def model_(self) -> FieldModel:  # type: ignore[override]
         """`fit` sets this at once, and `partial_fit` leaves it until it is wanted."""
         if "_stream" not in vars(self):
             raise NotFittedError("this FieldClustering is not fitted yet; call fit or partial_fit")
@@ -216,25 +185,8 @@ class FieldClustering(Clusterer):
         for name in names:
             self.__dict__.pop(name, None)
 
-    def _source(self, X: Any) -> Source | None:
-        return None if self.metric == "precomputed" else source_of(X)
-
-    def _training_rows(self, X: Any, sample_weight: Any, *, fitting: bool) -> tuple[Any, Any]:
-        """Checked rows and weights, or a source that carries its own."""
-        if (source := self._source(X)) is None:
-            rows = self._checked_rows(X, fitting=fitting)
-            return rows, checked_weights(sample_weight, rows.shape[0])
-        self._checked_rows(source.header, fitting=fitting)
-        return source if sample_weight is None else source.weighted(sample_weight), None
-
-    def _for_rows(self, X: Any, method: Callable[[FieldModel, Any, Job], Any]) -> Any:
-        source = self._source(X)
-        rows = self._checked_rows(X if source is None else source.header, fitting=False)
-        model, scale = self.model_, vars(self).get("scaling_")
-        with running(self.n_jobs, self.verbose) as job:
-            if source is None:
-                return method(model, rows, job)
-            bare = with_streamed_rows(model)  # Workers need none of the training rows.
-            return source.map(
-                lambda chunk, own: method(bare, scale.apply(chunk) if scale else chunk, own), job
-            )
+    def _answer(self, X: Any, method: Callable[[FieldModel, Table, Job], Any]) -> Any:
+        rows = self._rows(X)
+        # Dask's workers need none of the training rows.
+        model = self.model_ if rows.is_small else without_rows(self.model_)
+        return self._for_rows(rows, partial(method, model))

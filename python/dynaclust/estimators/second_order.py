@@ -1,23 +1,17 @@
 """Second-order clustering as a scikit-learn estimator."""
 
-from numbers import Integral, Real
 from typing import Any, Literal, Self
 
 from dynaclust.base.arrays import Floats, Integers
-from dynaclust.base.checks import check_number
-from dynaclust.base.runtime import Job, running
-from dynaclust.estimators.neuronal import NeuronalClusterer
-from dynaclust.methods.second_order.fit import fit_second_order
+from dynaclust.estimators.base import Clusterer
+from dynaclust.methods.second_order.options import SecondOrderOptions
 from dynaclust.methods.second_order.solutions import distinct_solutions
 from dynaclust.methods.spiking import heuristics
-from dynaclust.methods.spiking.ensembles import run_networks
-from dynaclust.methods.spiking.neurons import Population
-from dynaclust.methods.spiking.options import Auto, NetworkOptions
-from dynaclust.methods.spiking.runs import Plan
+from dynaclust.methods.spiking.options import Auto
 from dynaclust.model.second_order import SecondOrderModel
 
 
-class SecondOrderClustering(NeuronalClusterer):
+class SecondOrderClustering(Clusterer[SecondOrderModel]):
     """Clusters the rows many times, then clusters them by how often they fell together.
 
     Parameters
@@ -61,8 +55,6 @@ class SecondOrderClustering(NeuronalClusterer):
         C's second and third eigenvectors, scaled by the roots of their eigenvalues.
     """
 
-    model_: SecondOrderModel
-
     def __init__(
         self,
         n_clusters: int | None = None,
@@ -97,15 +89,7 @@ class SecondOrderClustering(NeuronalClusterer):
         self.verbose = verbose
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
-        self._check_parameters()
-        dense = NetworkOptions(self.network).dense and self.estimator is None
-        options = self._neuron_options(dense=dense, sampled=not dense and self.estimator is None)
-        points, weights = self._checked_input(X, sample_weight)
-        with running(self.n_jobs, self.verbose) as job:
-            model = fit_second_order(
-                points, weights, options, lambda found: self._solve(found, options.seed, job), job
-            )
-        self._adopt(model)
+        self._fit(X, sample_weight, SecondOrderOptions.of(vars(self)))
         return self
 
     @property
@@ -143,29 +127,3 @@ class SecondOrderClustering(NeuronalClusterer):
     @property
     def projection_(self) -> Floats:
         return self.model_.spectrum()[1]
-
-    def _check_parameters(self) -> None:
-        check_number("n_solutions", self.n_solutions, Integral, 1)
-        if not (isinstance(self.subsample, Real) and 0 < self.subsample <= 1):
-            raise ValueError(f"subsample must be above 0 and at most 1, not {self.subsample!r}")
-        if self.estimator is None and self.param_distributions is not None:
-            raise ValueError("param_distributions needs an estimator whose parameters to vary")
-        if self.estimator is not None and not hasattr(self.estimator, "fit_predict"):
-            raise ValueError(f"estimator must be a clusterer, with fit_predict: {self.estimator!r}")
-
-    def _solve(self, population: Population, seed: int, job: Job) -> list[Integers]:
-        if self.estimator is None:
-            plan = Plan(self.n_clusters, seed, self.n_solutions)
-            runs = run_networks(population, NetworkOptions(self.network), plan, job)
-            return [run.groups for run in runs]
-        from dynaclust.methods.second_order.resampling import resampled_solutions
-
-        return resampled_solutions(
-            self.estimator,
-            self.param_distributions,
-            self.subsample,
-            self.n_solutions,
-            population,
-            seed,
-            job,
-        )

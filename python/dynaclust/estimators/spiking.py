@@ -1,20 +1,17 @@
 """Spiking clustering as a scikit-learn estimator."""
 
 import warnings
-from dataclasses import fields
 from typing import Any, Literal, Self
 
 from sklearn.exceptions import ConvergenceWarning
 
-from dynaclust.base.runtime import running
-from dynaclust.estimators.neuronal import NeuronalClusterer
+from dynaclust.estimators.base import Clusterer
 from dynaclust.methods.spiking import heuristics
-from dynaclust.methods.spiking.fit import fit_spiking
-from dynaclust.methods.spiking.options import Auto, NetworkOptions
+from dynaclust.methods.spiking.options import Auto, SpikingOptions
 from dynaclust.model.spiking import Spikes, SpikingModel
 
 
-class SpikingClustering(NeuronalClusterer):
+class SpikingClustering(Clusterer[SpikingModel]):
     """Clusters are the neurons that fire together, with a neuron for each distinct row.
 
     Parameters
@@ -74,8 +71,6 @@ class SpikingClustering(NeuronalClusterer):
         The cycles after which the firing repeats; 0 if it had not begun to.
     """
 
-    model_: SpikingModel
-
     def __init__(
         self,
         n_clusters: int | None = None,
@@ -122,15 +117,9 @@ class SpikingClustering(NeuronalClusterer):
         self.verbose = verbose
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
-        network = NetworkOptions(
-            **{item.name: getattr(self, item.name) for item in fields(NetworkOptions)}
-        )
-        neurons = self._neuron_options(dense=network.dense, sampled=not network.dense)
-        points, weights = self._checked_input(X, sample_weight)
-        with running(self.n_jobs, self.verbose) as job:
-            model = fit_spiking(points, weights, neurons, network, job)
-        self._adopt(model)
-        if not self.period_ and (network.dense or self.max_cycles != "auto"):
+        options = SpikingOptions.of(vars(self))
+        self._fit(X, sample_weight, options)
+        if not self.period_ and (options.network.dense or self.max_cycles != "auto"):
             warnings.warn(
                 f"the firing had not begun to repeat after {self.n_cycles_} cycles, so the labels "
                 "are those of the last; raise max_cycles or gain",

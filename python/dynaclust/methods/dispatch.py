@@ -1,21 +1,84 @@
-"""From rows to a fitted field, on the medium that suits them. Free of scikit-learn."""
+"""The one way from rows to a model, for the estimators and the command line alike.
 
-from typing import Any
+It imports a method only once that is chosen, so the grid loads neither SciPy nor scikit-learn.
+"""
+
+from collections.abc import Mapping
+from typing import Any, Literal
 
 from dynaclust.base.arrays import Floats
 from dynaclust.base.runtime import Job
-from dynaclust.methods.grid.fit import fit_grid
+from dynaclust.base.sampling import seed_from
+from dynaclust.data.metrics import Metric, Table
+from dynaclust.data.rows.limits import sample_rows
+from dynaclust.data.rows.sample import Sample
+from dynaclust.data.rows.source import Rows
+from dynaclust.data.rows.spool import SpooledRows
+from dynaclust.methods.grid.fit import fit_grid, fit_in_passes
 from dynaclust.methods.options import FieldOptions
+from dynaclust.methods.second_order.options import SecondOrderOptions
+from dynaclust.methods.spiking.options import SpikingOptions
 from dynaclust.model.field import FieldModel
+from dynaclust.model.fitted import Model
 from dynaclust.model.nested_grids import MOST_COLUMNS
+from dynaclust.model.streamed_rows import with_rows
+
+Options = FieldOptions | SpikingOptions | SecondOrderOptions
+Route = Literal["whole", "passes", "sample"]
+
+_OPTIONS: dict[str, type[Options]] = {
+    "FieldClustering": FieldOptions,
+    "SpikingClustering": SpikingOptions,
+    "SecondOrderClustering": SecondOrderOptions,
+}
 
 
-def suits_grid(columns: int, options: FieldOptions) -> bool:
+def options_of(estimator: str, parameters: Mapping[str, Any]) -> Options:
+    """An estimator's parameters, checked. One that is not given has its default."""
+    return _OPTIONS[estimator].of(parameters)
+
+
+def suits_grid(columns: int, options: Options) -> bool:
+    if not isinstance(options, FieldOptions):
+        return False
     return options.field is None and options.metric == "euclidean" and columns <= MOST_COLUMNS
 
 
-def fit_field(points: Any, weights: Floats | None, options: FieldOptions, job: Job) -> FieldModel:
+def route_of(rows: Rows, options: Options) -> Route:
+    """How `fit` reads the rows. Only after "whole" does the model hold a label for each."""
+    if suits_grid(rows.width, options):
+        return "whole" if rows.is_small else "passes"
+    return "whole" if rows.may_load else "sample"
+
+
+def fit(rows: Rows, options: Options, job: Job) -> Model:
     """Rows that are not finite come out as noise, and rows of zero weight shape nothing."""
+    sampled = route_of(rows, options) == "sample"
+    if isinstance(options, FieldOptions):
+        if suits_grid(rows.width, options):
+            return fit_in_passes(rows, options, job)
+        if not sampled:
+            whole = rows.loaded(job)
+            return fit_field(whole.table, whole.weights, options, job)
+        sample = empty_sample(rows.width, options)
+        job.stage("sampling")
+        rows.feed(sample, job)
+        return with_rows(fit_field(*sample.weighted_rows(), options, job), rows, job)
+
+    if sampled and isinstance(rows, SpooledRows):
+        rows = rows.thinned(sample_rows(rows.width))
+    whole = rows.loaded(job)
+    if isinstance(options, SpikingOptions):
+        from dynaclust.methods.spiking.fit import fit_spiking
+
+        return fit_spiking(whole.table, whole.weights, options, job)
+    from dynaclust.methods.second_order.fit import fit_second_order
+
+    return fit_second_order(whole.table, whole.weights, options, job)
+
+
+def fit_field(points: Table, weights: Floats | None, options: FieldOptions, job: Job) -> FieldModel:
+    """A table in memory, on the medium that suits it."""
     if options.field is not None:
         from dynaclust.methods.six_steps.fit import fit_six_steps
 
@@ -26,3 +89,9 @@ def fit_field(points: Any, weights: Floats | None, options: FieldOptions, job: J
     from dynaclust.methods.graph.flat import fit_flat
 
     return fit_flat(points, weights, options, job) or fit_graph(points, weights, options, job)
+
+
+def empty_sample(columns: int, options: FieldOptions) -> Sample:
+    if Metric.named(options.metric, options.metric_params).name == "precomputed":
+        raise ValueError("precomputed distances cannot be fitted in chunks")
+    return Sample(sample_rows(columns), seed_from(options.random_state))

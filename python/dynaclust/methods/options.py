@@ -1,10 +1,11 @@
 """What a user may ask of a field fit."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from numbers import Integral, Real
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
-from dynaclust.base.checks import ABOVE_ZERO, check_choice, check_number
+from dynaclust.base.checks import ABOVE_ZERO, check_choice, check_number, fields_in
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,10 @@ class FieldOptions:
     lifetime: Literal["T", "clustering"] = "T"
     times: Any = None
     random_state: Any = 0
+
+    @classmethod
+    def of(cls, parameters: Mapping[str, Any]) -> Self:
+        return cls(**fields_in(cls, parameters))
 
     def __post_init__(self) -> None:
         check_number("n_clusters", self.n_clusters, Integral, 1, None)

@@ -1,7 +1,6 @@
 """What `partial_fit` remembers of its batches, and the model that follows from it."""
 
 import warnings
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,15 +8,13 @@ import numpy as np
 from dynaclust.base.arrays import Floats, Integers, is_sparse
 from dynaclust.base.runtime import Job
 from dynaclust.data.rows import limits
-from dynaclust.data.rows.distinct import finite_rows
 from dynaclust.data.rows.rounded import RoundedRows
 from dynaclust.data.rows.sample import Sample
-from dynaclust.data.rows.source import Source, as_floats
-from dynaclust.methods.dispatch import fit_field, suits_grid
+from dynaclust.data.rows.source import ArrayRows, Rows, not_finite_in
+from dynaclust.methods.dispatch import empty_sample, fit_field, suits_grid
 from dynaclust.methods.options import FieldOptions
-from dynaclust.methods.streaming import empty_sample, reading_from
 from dynaclust.model.field import FieldModel
-from dynaclust.model.streamed_rows import with_streamed_rows
+from dynaclust.model.streamed_rows import with_rows, without_rows
 
 
 class Stream:
@@ -28,34 +25,25 @@ class Stream:
         self._kept: RoundedRows | Sample = (
             RoundedRows(columns) if suits_grid(columns, options) else empty_sample(columns, options)
         )
-        self._last_rows: Any = None
-        self._last_source: Source | None = None
+        self._last: Rows | None = None
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_last_source": None}
+        return vars(self) | {"_last": self._last if isinstance(self._last, ArrayRows) else None}
 
-    def add(self, rows: Any, weights: Floats | None, job: Job) -> None:
-        columns = rows.shape[1]
-        if is_sparse(rows) and columns * limits.sample_rows(columns) > limits.SAMPLE_CELLS:
+    def add(self, batch: Rows, job: Job) -> int:
+        """Returns the number of rows that are not finite."""
+        table = batch.table if isinstance(batch, ArrayRows) else None
+        if is_sparse(table) and batch.width * limits.sample_rows(batch.width) > limits.SAMPLE_CELLS:
             raise ValueError(
-                f"partial_fit keeps dense rows, and {columns:,} sparse columns are too many; "
+                f"partial_fit keeps dense rows, and {batch.width:,} sparse columns are too many; "
                 "reduce them first, or call fit"
             )
-        step = 1 + limits.CHUNK_CELLS // columns
-        for start in range(0, rows.shape[0], step):
-            part = slice(start, start + step)
-            self._kept.add(
-                as_floats(rows[part]), None if weights is None else weights[part], job.runner
-            )
-        self._last_rows, self._last_source = rows.copy(), None
-
-    def add_source(self, source: Source, job: Job) -> int:
-        """Returns the number of rows that are not finite."""
         not_finite = 0
-        for rows, weights in source.chunks(job):
+        for rows, weights in batch.chunks(job):
             self._kept.add(rows, weights, job.runner)
-            not_finite += int(np.count_nonzero(~finite_rows(rows)))
-        self._last_rows, self._last_source = None, source
+            not_finite += not_finite_in(rows)
+        # The caller may fill the same array with the next batch.
+        self._last = batch if table is None else ArrayRows(table.copy())
         return not_finite
 
     def fit(self, job: Job) -> FieldModel:
@@ -65,31 +53,22 @@ class Stream:
         model = fit_field(kept, weights, self.options, job)
         if isinstance(self._kept, RoundedRows) and (side := self._kept.cells.sides.max()):
             _warn_if_unresolved(model.labels(), weights, side)
-        if self._last_source is not None:
-            return reading_from(model, self._last_source, job)
-        if self._last_rows is None:
-            return with_streamed_rows(model)
-        rows = model.medium.place(self._last_rows, job)
-        return replace(model, hierarchy=replace(model.hierarchy, rows=rows))
+        return without_rows(model) if self._last is None else with_rows(model, self._last, job)
 
 
 class FittedRows:
     """The rows of a `fit`, by reference, so that `partial_fit` can go on from them."""
 
-    def __init__(self, rows: Any, weights: Floats | None) -> None:
-        self._rows, self._weights = rows, weights
-        self._glimpse = _glimpse(rows)
+    def __init__(self, rows: Rows) -> None:
+        self._rows, self._glimpse = rows, _glimpse(rows)
 
-    def add_to(self, stream: Stream, job: Job) -> None:
-        if isinstance(self._rows, Source):
-            stream.add_source(self._rows, job)
-        elif _glimpse(self._rows) == self._glimpse:
-            stream.add(self._rows, self._weights, job)
-        else:
+    def unchanged(self) -> Rows:
+        if _glimpse(self._rows) != self._glimpse:
             raise ValueError(
                 "the array given to fit has been overwritten, so partial_fit cannot go on from "
                 "it; call partial_fit for the first batch too"
             )
+        return self._rows
 
 
 def _warn_if_unresolved(labels: Integers, weights: Floats, side: float) -> None:
@@ -103,6 +82,8 @@ def _warn_if_unresolved(labels: Integers, weights: Floats, side: float) -> None:
         )
 
 
-def _glimpse(rows: Any) -> bytes:
-    values = rows.data if is_sparse(rows) else rows
-    return values[:: 1 + len(values) // 16].tobytes() if isinstance(values, np.ndarray) else b""
+def _glimpse(rows: Rows) -> bytes:
+    if not isinstance(rows, ArrayRows):
+        return b""
+    values = rows.table.data if is_sparse(rows.table) else rows.table
+    return bytes(values[:: 1 + len(values) // 16].tobytes())

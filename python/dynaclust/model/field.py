@@ -40,6 +40,9 @@ class FieldModel:
     def lifetimes(self) -> Floats:
         return self.hierarchy.lifetimes(self.cluster_of_basin)
 
+    def quality(self) -> dict[str, Floats]:
+        return {"lifetime": self.lifetimes()}
+
     def probabilities(self) -> Any:
         """Each training row's input as a share of its cluster's peak; 0 for noise."""
         return self.hierarchy.rows.map(self._share_of_peak(np.inf))

@@ -23,7 +23,7 @@ class Placement:
         return function(self)
 
 
-class Rows(Protocol):
+class PlacedRows(Protocol):
     """The training rows' placement, held in memory or worked out chunk by chunk."""
 
     def map(self, function: Callable[[Placement], Any]) -> Any:
@@ -52,7 +52,7 @@ class Hierarchy:
     join_times: Floats
     end_time: float  # No birth or join is later.
     ranking: Integers  # The first k of these basins seed the cut into k clusters.
-    rows: Rows
+    rows: PlacedRows
     noise: bool = True  # Whether the rows of a peak that has not yet ignited are noise.
 
     def __repr__(self) -> str:

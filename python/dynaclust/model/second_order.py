@@ -45,6 +45,9 @@ class SecondOrderModel(LabelledNeurons):
         of_cluster = sums / np.bincount(clusters + 1, profiles.masses)[1:]
         return look_up(of_profile[profiles.of_item], self.neurons.of_row, 0), of_cluster
 
+    def quality(self) -> dict[str, Floats]:
+        return {"stability": self.stability()[1]}
+
     def spectrum(self) -> tuple[Floats, Floats]:
         """C's three leading eigenvalues, and each row's place on the second and third axes."""
         profiles = Profiles.of(self.solutions, self.weights, Job())

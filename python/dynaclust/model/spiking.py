@@ -106,6 +106,9 @@ class LabelledNeurons:
     def labels(self) -> Any:
         return look_up(self.clusters, self.neurons.of_row)
 
+    def quality(self) -> dict[str, Floats]:
+        return {}
+
     def predict(self, data: Any, job: Job) -> Any:
         return look_up(self.clusters, self.neurons.nearest(data, job))
 

@@ -4,8 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from dynaclust.base.runtime import Job
+from dynaclust.data.rows.source import Rows
 from dynaclust.model.field import FieldModel
-from dynaclust.model.hierarchy import Placement
+from dynaclust.model.hierarchy import PlacedRows, Placement
 
 Mapper = Callable[[Callable[[Placement], Any]], Any]
 
@@ -32,7 +34,21 @@ class StreamedRows:
         return self.mapper(function)
 
 
-def with_streamed_rows(model: FieldModel, mapper: Mapper | None = None) -> FieldModel:
-    rows = StreamedRows()
-    rows.mapper = mapper
+def without_rows(model: FieldModel) -> FieldModel:
+    return _with(model, StreamedRows())
+
+
+def with_rows(model: FieldModel, rows: Rows, job: Job) -> FieldModel:
+    """The model with these as its training rows: placed now if they are few, or else when asked."""
+    medium, threads = model.medium, job.runner.threads
+    if rows.is_small:
+        return _with(model, medium.place(rows.loaded(job).table, job))
+    streamed = StreamedRows()
+    streamed.mapper = lambda function: rows.map(
+        lambda chunk, own: function(medium.place(chunk, own)), Job(threads)
+    )
+    return _with(model, streamed)
+
+
+def _with(model: FieldModel, rows: PlacedRows) -> FieldModel:
     return replace(model, hierarchy=replace(model.hierarchy, rows=rows))

@@ -3,16 +3,16 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from dynaclust.base.arrays import Floats
+from dynaclust.base.arrays import Floats, finite_rows
+from dynaclust.data.rows.weights import checked_weights
 from dynaclust.neural_field import heuristics
 
 
 def weighty_rows(points: Floats, sample_weight: ArrayLike | None) -> tuple[Floats, Floats]:
     """The rows that shape the field, with their weights: the finite ones that weigh something."""
-    weights = np.ones(len(points)) if sample_weight is None else np.asarray(sample_weight, float)
-    if weights.shape != (len(points),) or not np.all(np.isfinite(weights) & (weights >= 0)):
-        raise ValueError("sample_weight needs one finite number, at least 0, for each row")
-    kept = np.isfinite(points).all(axis=1) & (weights > 0)
+    size = len(points)
+    weights = np.ones(size) if sample_weight is None else checked_weights(sample_weight, size)
+    kept = finite_rows(points) & (weights > 0)
     if not kept.any():
         raise ValueError("the field needs at least one finite row of positive weight")
     return points[kept], weights[kept]

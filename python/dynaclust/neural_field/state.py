@@ -9,14 +9,14 @@ from numpy.typing import ArrayLike
 
 from dynaclust._core import Runner
 from dynaclust._core import field as core
-from dynaclust.base.arrays import NOISE, Floats, Integers
+from dynaclust.base.arrays import NOISE, Floats, Integers, unmasked
 from dynaclust.base.runtime import Job
 from dynaclust.model.lattice import Lattice
 
 
 def as_points(X: ArrayLike) -> Floats:
     """Rows of one to three coordinates; a flat list is one column."""
-    points = np.asarray(X, dtype=float)
+    points = unmasked(X).astype(float, copy=False)
     if points.ndim == 1:
         points = points[:, None]
     if points.ndim != 2 or not 1 <= points.shape[1] <= 3:

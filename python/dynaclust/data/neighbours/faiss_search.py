@@ -8,7 +8,7 @@ import faiss
 import numpy as np
 
 from dynaclust.base.arrays import Floats, Integers
-from dynaclust.base.blocks import chunks
+from dynaclust.base.blocks import blocks
 from dynaclust.base.runtime import Job, run_tasks
 from dynaclust.data.neighbours.lists import Neighbours
 from dynaclust.data.neighbours.search import (
@@ -131,7 +131,7 @@ class CellSearch(_SingleSearch):
         quantizer.add(self.centroids)
         index = faiss.IndexIVFFlat(quantizer, columns, self.cells, self.metric)
         index.metric_arg, index.nprobe = self.power, min(_PROBES, self.cells)
-        for block in chunks(rows, 2**20 / columns):
+        for block in blocks(rows, 2**20 / columns):
             single = self.single(self.points[block])
             with _one_thread():
                 index.add_core(
@@ -173,7 +173,7 @@ class CellSearch(_SingleSearch):
             with _one_thread():
                 cell_of[block] = faiss.knn(self.single(rows[block]), centroids, 1)[1][:, 0]
 
-        run_tasks("indexing", nearest_cell, chunks(len(rows), TASK_WORK / centroids.size / 4), job)
+        run_tasks("indexing", nearest_cell, blocks(len(rows), TASK_WORK / centroids.size / 4), job)
         return cell_of
 
     def chunk_size(self) -> float:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from dynaclust.base.arrays import Floats, Integers, is_sparse
-from dynaclust.base.blocks import chunks
+from dynaclust.base.blocks import blocks
 from dynaclust.base.runtime import Job, run_tasks
 from dynaclust.data.metrics import Table, minkowski_distances
 from dynaclust.data.neighbours.lists import Neighbours
@@ -40,7 +40,7 @@ class Search(ABC):
         def search(rows: slice) -> None:
             found.put(rows, self.find(queries[rows], count))
 
-        run_tasks("neighbours", search, chunks(queries.shape[0], self.chunk_size()), job)
+        run_tasks("neighbours", search, blocks(queries.shape[0], self.chunk_size()), job)
         return found
 
     def among_sites(self, count: int, job: Job) -> Neighbours:
@@ -51,7 +51,7 @@ class Search(ABC):
             own = order[block]
             found.put(own, self.find(self.points[own], count + 1).without(own))
 
-        run_tasks("neighbours", search, chunks(len(order), self.chunk_size()), job)
+        run_tasks("neighbours", search, blocks(len(order), self.chunk_size()), job)
         return found
 
 

@@ -4,7 +4,7 @@ import numpy as np
 from sklearn.utils.extmath import randomized_svd
 
 from dynaclust.base.arrays import Floats, Integers
-from dynaclust.base.blocks import chunks
+from dynaclust.base.blocks import blocks
 from dynaclust.base.runtime import Job, one_blas_thread
 from dynaclust.data.metrics import Table
 from dynaclust.data.neighbours.faiss_search import CellSearch
@@ -33,7 +33,7 @@ class SketchSearch(Search):
             with one_blas_thread():
                 axes = randomized_svd(sample, _SKETCH_COLUMNS, n_iter=2, random_state=self.seed)[2]
             self.axes = np.ascontiguousarray(axes.T)
-            sketches = [self.sketch(self.points[block]) for block in chunks(rows, 8192)]
+            sketches = [self.sketch(self.points[block]) for block in blocks(rows, 8192)]
             self.cells = CellSearch(np.vstack(sketches), 2, self.seed)
         return self.cells.prepare(job)
 

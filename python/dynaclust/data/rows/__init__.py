@@ -1,1 +1,1 @@
-"""Fits that see their rows a chunk at a time, and keep nothing for each."""
+"""Rows that can be read again and again, wherever they are kept, and what a pass gathers."""

@@ -1,7 +1,7 @@
 """Dask arrays and data frames. Every task is pure, so a scheduler may run it again."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -9,53 +9,51 @@ import dask
 import dask.array
 import numpy as np
 
-from dynaclust.base.arrays import Floats
+from dynaclust.base.blocks import blocks
 from dynaclust.base.runtime import Job
 from dynaclust.data.rows.limits import MERGED_AT_ONCE
 from dynaclust.data.rows.source import (
+    Chunk,
     Gatherer,
     RowFunction,
-    Source,
+    Rows,
     as_floats,
     blank_result,
     check_table,
-    is_dask,
 )
-from dynaclust.data.rows.weights import largest_weight, summing_exactly, weight_range
+from dynaclust.data.rows.weights import (
+    as_weights,
+    check_one_each,
+    heaviest,
+    largest_in,
+    summing_exactly,
+)
 
 
 @dataclass
-class DaskSource(Source):
+class DaskRows(Rows):
     table: Any  # A Dask array whose chunks hold whole rows, of known number or not.
-    header: Any
     weights: Any = None  # A Dask array in the same chunks.
     heaviest: float = 1
 
+    def __post_init__(self) -> None:
+        self.width = self.table.shape[1]
+
     @classmethod
-    def of(cls, table: Any) -> "DaskSource":
+    def of(cls, table: Any) -> "DaskRows":
         if hasattr(table, "to_dask_array") and table.ndim == 2:
-            return cls._of_frame(table)
+            for name, dtype in table.dtypes.items():
+                if dtype.kind not in "biuf":
+                    raise ValueError(f"the column {name!r} holds {dtype}, not real numbers")
         array = _as_array(table)
         check_table(array.shape, array.dtype)
         if np.isnan(array.shape[1]):
             array = array.copy().compute_chunk_sizes()
-        return cls(array.rechunk({1: -1}), np.zeros((1, array.shape[1])))
+        return cls(array.rechunk({1: -1}))
 
-    @classmethod
-    def _of_frame(cls, frame: Any) -> "DaskSource":
-        import pandas as pd
-
-        for name, dtype in frame.dtypes.items():
-            if dtype.kind not in "biuf":
-                raise ValueError(f"the column {name!r} holds {dtype}, not real numbers")
-        array = _as_array(frame)
-        check_table(array.shape, array.dtype)
-        return cls(array, pd.DataFrame(np.zeros((1, array.shape[1])), columns=frame.columns))
-
-    def weighted(self, sample_weight: Any) -> "DaskSource":
+    def weighted(self, sample_weight: Any) -> "DaskRows":
         table, weights = self.table, _as_array(sample_weight)
-        if weights.ndim != 1:
-            raise ValueError(f"sample_weight must have one dimension, not {weights.ndim}")
+        check_one_each(weights.shape, table.shape[0])
         # Columns of one data frame have the same chunks, and need no pass to count their rows.
         is_paired = weights.numblocks[0] == table.numblocks[0] and not (
             _has_known_length(table) or _has_known_length(weights)
@@ -65,21 +63,21 @@ class DaskSource(Source):
                 array if _has_known_length(array) else array.copy().compute_chunk_sizes()
                 for array in (table, weights)
             )
-            _check_lengths(weights, table)
+            check_one_each(weights.shape, table.shape[0])
             weights = weights.rechunk(table.chunks[:1])
-        ranges = dask.compute(*map(dask.delayed(weight_range), weights.to_delayed()))
-        return replace(self, table=table, weights=weights, heaviest=largest_weight(ranges))
+        largest = (dask.delayed(largest_in)(chunk, None) for chunk in weights.to_delayed())
+        return DaskRows(table, weights, heaviest(dask.compute(*largest)))
 
-    def feed(self, gatherer: Gatherer, job: Job) -> None:
+    def _gather(self, gatherer: Gatherer, job: Job) -> None:
         blank = _shared(partial(type(gatherer), *gatherer.plan()))
         found = [dask.delayed(_gather)(blank, *pair, self.heaviest) for pair in self._pairs()]
         while len(found) > MERGED_AT_ONCE:
-            starts = range(0, len(found), MERGED_AT_ONCE)
-            found = [dask.delayed(_merge)(blank, *found[at : at + MERGED_AT_ONCE]) for at in starts]
+            groups = blocks(len(found), MERGED_AT_ONCE)
+            found = [dask.delayed(_merge)(blank, *found[group]) for group in groups]
         for findings in dask.compute(*found):
             gatherer.absorb(findings)
 
-    def chunks(self, job: Job) -> Iterator[tuple[Floats, Floats | None]]:
+    def chunks(self, job: Job) -> Iterator[Chunk]:
         return (_in_memory(*dask.compute(*pair)) for pair in self._pairs())
 
     def _pairs(self) -> Iterator[tuple[Any, Any]]:
@@ -105,8 +103,8 @@ class DaskSource(Source):
 
 
 def _as_array(values: Any) -> Any:
-    if not is_dask(values):
-        return dask.array.from_array(np.asarray(values), chunks=-1, name=False)
+    if not dask.is_dask_collection(values):
+        return dask.array.from_array(as_weights(values), chunks=-1, name=False)
     if not hasattr(values, "to_dask_array"):
         return dask.array.asarray(values)
     is_single = values.ndim == 2 and np.all(values.dtypes == np.float32)
@@ -120,21 +118,16 @@ def _has_known_length(array: Any) -> bool:
     return not np.isnan(array.shape[0])
 
 
-def _check_lengths(weights: Any, rows: Any) -> None:
-    if weights.shape[0] != rows.shape[0]:
-        raise ValueError(f"sample_weight has {weights.shape[0]} values for {rows.shape[0]} rows")
-
-
 def _shared(function: Callable[..., Any]) -> Any:
     """One node of the graph, so that a worker gets what the function holds once."""
     return dask.delayed(function, pure=False, traverse=False)
 
 
-def _in_memory(rows: Any, weights: Any) -> tuple[Floats, Floats | None]:
+def _in_memory(rows: Any, weights: Any) -> Chunk:
     if weights is None:
         return as_floats(rows), None
-    _check_lengths(weights, rows)
-    return as_floats(rows), np.asarray(weights, np.float64)
+    check_one_each(weights.shape, rows.shape[0])
+    return as_floats(rows), as_weights(weights)
 
 
 def _gather(blank: Callable[[], Gatherer], rows: Any, weights: Any, heaviest: float) -> Any:

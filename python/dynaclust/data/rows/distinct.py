@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dynaclust.base.arrays import Flags, Floats, Integers
+from dynaclust.base.arrays import Floats, Integers
 
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 _HASHED_CELLS = 1 << 15  # At a time, so that the steps stay in the cache.
@@ -33,11 +33,6 @@ def folded(parts: Sequence[KeyedRows], most: int) -> KeyedRows:
     starts = np.flatnonzero(np.append(True, keys[1:] != keys[:-1]))
     weights = np.add.reduceat(whole.weights[order], starts)[:most]
     return KeyedRows(keys[starts[:most]], whole.rows.take(order[starts[:most]], axis=0), weights)
-
-
-def finite_rows(rows: Floats) -> Flags:
-    finite = np.isfinite(rows)
-    return np.ones(len(rows), bool) if finite.all() else np.asarray(finite.all(axis=1))
 
 
 def _hashes(rows: Floats, seed: int) -> Integers:

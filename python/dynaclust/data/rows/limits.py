@@ -1,4 +1,4 @@
-"""How much a streamed fit holds at once."""
+"""How many rows a fit holds at once. The sizes are fixed, so labels are the same anywhere."""
 
 # Wide data. The neighbour graph of this many rows takes a few hundred megabytes, and a cluster
 # with one row in 1,000 still has several neighbourhoods' worth.
@@ -19,6 +19,13 @@ CHUNK_CELLS = 1 << 23
 LABELLED_CELLS = 1 << 20  # Labelling gives each thread a chunk of its own.
 RESULT_BYTES = 64 << 20  # A larger result goes to a temporary file.
 MERGED_AT_ONCE = 8  # The findings that one Dask task adds together.
+
+# A file's numbers move from memory to a temporary file past this size.
+SPOOL_BYTES = 64 << 20
+SPOOL_CELLS = 1 << 21  # They are read this many at a time.
+# Off the grid, a file that is larger than either of these is fitted on a sample.
+WHOLE_FIT_BYTES = 1 << 30
+WHOLE_FIT_ROWS = 2_000_000
 
 # The distinct rows that `partial_fit` keeps. It is the most nodes that a fit counts on in 2-D.
 STREAM_ROWS = 1 << 20

@@ -11,8 +11,8 @@ from dynaclust._core.grid import CellCounts
 from dynaclust.base.arrays import Floats
 from dynaclust.base.runtime import Job
 from dynaclust.data.rows import limits
-from dynaclust.model.nested_grids import MOST_COLUMNS
 
+_AXES = 3  # Of the core's cells, whatever the columns.
 _MOST_POWER = 1020  # Of two, in a double, with room to spare.
 
 
@@ -40,7 +40,7 @@ class Cells:
         return np.ldexp(self.units, self.power)
 
     def empty_counts(self) -> CellCounts:
-        padding = [0.0] * (MOST_COLUMNS - len(self.corner))
+        padding = [0.0] * (_AXES - len(self.corner))
         return CellCounts([*self.corner, *padding], [*self.sides, *padding])
 
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from dynaclust._core import Runner
-from dynaclust.base.arrays import Flags, Floats
-from dynaclust.data.rows.distinct import KeyedRows, finite_rows, folded
+from dynaclust.base.arrays import Flags, Floats, finite_rows
+from dynaclust.data.rows.distinct import KeyedRows, folded
 
 
 class Findings(NamedTuple):

@@ -1,17 +1,22 @@
-"""Tables that are read in chunks, and what a fit asks of them."""
+"""Rows that can be read any number of times, and those of them that are one array in memory."""
 
-import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from typing import Any, Protocol
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from dynaclust._core import Runner
-from dynaclust.base.arrays import Floats, dense
+from dynaclust.base.arrays import Floats, dense, finite_rows
+from dynaclust.base.blocks import blocks
 from dynaclust.base.runtime import Job
+from dynaclust.data.metrics import Table, as_table
+from dynaclust.data.rows import limits
+from dynaclust.data.rows.weights import checked_weights, summing_exactly
 
-RowFunction = Callable[[Floats, Job], Any]  # Gives an array with an entry for each row.
+Chunk = tuple[Floats, Floats | None]  # Dense rows, and their weights if they have any.
+RowFunction = Callable[[Table, Job], Any]  # Gives an array with an entry for each row.
 
 
 class Gatherer(Protocol):
@@ -31,43 +36,85 @@ class Gatherer(Protocol):
         """Add what a copy has found."""
 
 
-class Source(ABC):
-    header: Any  # A one-row table in memory with the same columns, to check them by.
+class Rows(ABC):
+    """An array, a memory map, a Dask collection or a file's numbers, with any weights."""
+
+    width: int
+    is_small = False  # Small enough for a model to keep a result for each row.
+    may_load = False  # Whether a method that cannot work in passes takes them all, or a sample.
+    _not_finite: int | None = None
 
     @abstractmethod
-    def weighted(self, sample_weight: Any) -> "Source":
+    def weighted(self, sample_weight: ArrayLike) -> "Rows":
         """The same rows with these weights, which it reads once to check them."""
 
     @abstractmethod
-    def feed(self, gatherer: Gatherer, job: Job) -> None:
-        """One pass."""
-
-    @abstractmethod
-    def chunks(self, job: Job) -> Iterator[tuple[Floats, Floats | None]]:
-        """Rows and their weights, in order, brought to this process."""
+    def chunks(self, job: Job) -> Iterator[Chunk]:
+        """In order, brought to this process. A chunk lasts only until the next is asked for."""
 
     @abstractmethod
     def map(self, function: RowFunction, job: Job) -> Any:
         """The function's results for all the rows, in an array that need not fit in memory."""
 
+    @abstractmethod
+    def _gather(self, gatherer: Gatherer, job: Job) -> None: ...
 
-def source_of(table: Any) -> Source | None:
-    """None for a table that should be handled whole."""
-    if isinstance(table, np.ndarray):
-        if table.base is None:
-            return None
-        from dynaclust.data.rows.mapped import MappedSource, is_large_map
+    def feed(self, gatherer: Gatherer, job: Job) -> None:
+        """One pass, with the weights on a scale that sums exactly."""
+        self._gather(gatherer, job)
+        if self._not_finite is None:  # A later pass may look at only a part of the space.
+            self._not_finite = gatherer.rows_not_finite
 
-        return MappedSource(table) if is_large_map(table) else None
-    if is_dask(table):
-        from dynaclust.data.rows.dask_rows import DaskSource
+    def loaded(self, job: Job) -> "ArrayRows":
+        copies = [(rows.copy(), weights) for rows, weights in self.chunks(job)]
+        weights = [part for _, part in copies if part is not None]
+        table = np.concatenate([rows for rows, _ in copies])
+        return ArrayRows(table, np.concatenate(weights) if weights else None)
 
-        return DaskSource.of(table)
-    return None
+    def count_not_finite(self, job: Job) -> int:
+        """This costs a pass only if there has been none."""
+        if self._not_finite is None:
+            self._not_finite = sum(not_finite_in(rows) for rows, _ in self.chunks(job))
+        return self._not_finite
 
 
-def is_dask(table: Any) -> bool:
-    return "dask" in sys.modules and sys.modules["dask"].is_dask_collection(table)
+class ArrayRows(Rows):
+    """A dense or sparse table of floats, or of distances, which is never copied or written to."""
+
+    is_small = may_load = True
+
+    def __init__(self, table: Table, weights: Floats | None = None) -> None:
+        self.table, self.weights, self.width = table, weights, table.shape[1]
+
+    def weighted(self, sample_weight: ArrayLike) -> "ArrayRows":
+        return ArrayRows(self.table, checked_weights(sample_weight, self.table.shape[0]))
+
+    def chunks(self, job: Job) -> Iterator[Chunk]:
+        for part in blocks(self.table.shape[0], limits.CHUNK_CELLS // self.width):
+            yield as_floats(self.table[part]), None if self.weights is None else self.weights[part]
+
+    def map(self, function: RowFunction, job: Job) -> Any:
+        return function(self.table, job)
+
+    def _gather(self, gatherer: Gatherer, job: Job) -> None:
+        weights = self.weights
+        exact = None if weights is None else summing_exactly(weights, float(weights.max()))
+        gatherer.add(as_floats(self.table), exact, job.runner)
+
+    def loaded(self, job: Job) -> "ArrayRows":
+        return self
+
+    def contiguous(self) -> "ArrayRows":
+        """In the layout that the core reads, so that several passes need one copy at most."""
+        table = as_floats(self.table)
+        return self if table is self.table else ArrayRows(table, self.weights)
+
+    def count_not_finite(self, job: Job) -> int:
+        return not_finite_in(self.table) if self._not_finite is None else self._not_finite
+
+
+def not_finite_in(table: Table) -> int:
+    return int(np.count_nonzero(~finite_rows(table)))
 
 
 def check_table(shape: tuple[Any, ...], dtype: np.dtype[Any]) -> None:
@@ -79,8 +126,7 @@ def check_table(shape: tuple[Any, ...], dtype: np.dtype[Any]) -> None:
 
 def as_floats(rows: Any) -> Floats:
     """The type and layout that the same rows get when they are fitted whole."""
-    rows = dense(rows)
-    return np.ascontiguousarray(rows, np.float32 if rows.dtype == np.float32 else np.float64)
+    return dense(as_table(dense(rows)))
 
 
 def blank_result(function: RowFunction, columns: int) -> Any:

@@ -1,14 +1,20 @@
 """Rows of numbers that are parsed once and read many times, in bounded memory."""
 
 import tempfile
+import threading
 from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
 
 import numpy as np
 
 from dynaclust.base.arrays import Floats, Integers
-from dynaclust.files import limits
-
-_LEAST_SAMPLE = 5000
+from dynaclust.base.blocks import blocks
+from dynaclust.base.runtime import Job
+from dynaclust.data.rows import limits
+from dynaclust.data.rows.sliced import SlicedRows
+from dynaclust.data.rows.source import ArrayRows
+from dynaclust.data.rows.weights import as_weights
+from dynaclust.data.scaling import Scaling
 
 
 class Spool:
@@ -16,6 +22,7 @@ class Spool:
 
     def __init__(self, width: int, dtype: type) -> None:
         self._file = tempfile.SpooledTemporaryFile(limits.SPOOL_BYTES)  # noqa: SIM115
+        self._position = threading.Lock()
         self._width = width
         self.dtype = np.dtype(dtype)
         self.rows = 0
@@ -30,26 +37,26 @@ class Spool:
 
     def __iter__(self) -> Iterator[Floats]:
         """Chunks whose size depends on the width alone, and not on the file that they came from."""
-        step = max(1, limits.BLOCK_CELLS // len(self.kept))
-        return (self.read(start, start + step) for start in range(0, self.rows, step))
+        parts = blocks(self.rows, limits.SPOOL_CELLS // len(self.kept))
+        return (self.read(part.start, part.stop) for part in parts)
 
     def read(self, start: int = 0, stop: int | None = None) -> Floats:
         stop = self.rows if stop is None else min(stop, self.rows)
         rows = np.empty((stop - start, len(self.kept)), self.dtype)
-        self._file.seek(start * self._width * self.dtype.itemsize)
-        step = max(1, limits.BLOCK_CELLS // self._width)
-        for part in np.split(rows, range(step, len(rows), step)):
-            if list(self.kept) == list(range(self._width)):
-                self._file.readinto(part.data)
-            else:
-                stored = np.empty((len(part), self._width), self.dtype)
-                self._file.readinto(stored.data)
-                part[:] = stored[:, self.kept]
+        with self._position:
+            self._file.seek(start * self._width * self.dtype.itemsize)
+            for part in blocks(len(rows), limits.SPOOL_CELLS // self._width):
+                if list(self.kept) == list(range(self._width)):
+                    self._file.readinto(rows[part].data)
+                else:
+                    stored = np.empty((len(rows[part]), self._width), self.dtype)
+                    self._file.readinto(stored.data)
+                    rows[part] = stored[:, self.kept]
         return rows
 
     def sample(self, cells: int) -> tuple[Floats, Integers]:
         """Every row of a small table, or repeatable random rows of a large one; and which."""
-        count = max(cells // len(self.kept), _LEAST_SAMPLE)
+        count = max(cells // len(self.kept), limits.LEAST_SAMPLE_ROWS)
         if count >= self.rows:
             return self.read(), np.arange(self.rows)
         # One from each equal stretch of the table.
@@ -61,3 +68,24 @@ class Spool:
             parts.append(chunk[positions[first:last] - start])
             start += len(chunk)
         return np.concatenate(parts), positions
+
+
+class SpooledRows(SlicedRows):
+    """A spool's rows, scaled as they are read."""
+
+    def __init__(self, spool: Spool, scaling: Scaling) -> None:
+        super().__init__(spool.rows, len(spool.kept), limits.SPOOL_CELLS)
+        self._spool, self._scaling = spool, scaling
+        size = self.count * self.width * spool.dtype.itemsize
+        self.is_small = size <= limits.SPOOL_BYTES
+        self.may_load = size <= limits.WHOLE_FIT_BYTES and self.count <= limits.WHOLE_FIT_ROWS
+
+    def _slice(self, part: slice) -> AbstractContextManager[Floats]:
+        return nullcontext(self._scaling.apply(self._spool.read(part.start, part.stop)))
+
+    def loaded(self, job: Job) -> ArrayRows:
+        weights = None if self._weights is None else as_weights(self._weights)
+        return ArrayRows(self._scaling.apply(self._spool.read()), weights)
+
+    def thinned(self, count: int) -> ArrayRows:
+        return ArrayRows(self._scaling.apply(self._spool.sample(count * self.width)[0]))

@@ -11,6 +11,7 @@ from sklearn.utils.validation import has_fit_parameter
 from dynaclust.base.arrays import NOISE, Integers, numbered
 from dynaclust.base.runtime import Job
 from dynaclust.data.neighbours.sites import representatives
+from dynaclust.methods.second_order.options import SecondOrderOptions
 from dynaclust.methods.spiking import heuristics
 from dynaclust.methods.spiking.neurons import Population
 from dynaclust.model.profiles import checked_solutions
@@ -18,27 +19,22 @@ from dynaclust.model.spiking import look_up
 
 
 def resampled_solutions(
-    estimator: Any,
-    distributions: dict[str, Any] | None,
-    subsample: float,
-    how_many: int,
-    population: Population,
-    seed: int,
-    job: Job,
+    population: Population, options: SecondOrderOptions, job: Job
 ) -> list[Integers]:
     """Each fit has its own seed, parameters and subsample.
 
     A neuron that is left out takes the label of its nearest neighbour that is not.
     """
-    job.stage("solutions", how_many)
-    random, size = np.random.RandomState(seed), len(population)
+    job.stage("solutions", options.n_solutions)
+    estimator, distributions = options.estimator, options.param_distributions
+    random, size = np.random.RandomState(options.neurons.seed), len(population)
     seeded = [name for name in estimator.get_params() if name.split("__")[-1] == "random_state"]
     candidates = np.column_stack([np.arange(size), population.neighbours.indices])
     solutions = []
-    for _ in range(how_many):
+    for _ in range(options.n_solutions):
         parameters = dict.fromkeys(seeded, random.randint(2**31))
         parameters |= next(iter(ParameterSampler(distributions or {}, 1, random_state=random)))
-        fitted = np.sort(random.permutation(size)[: int(np.ceil(subsample * size))])
+        fitted = np.sort(random.permutation(size)[: int(np.ceil(options.subsample * size))])
         labels = np.full(size, NOISE - 1)
         labels[fitted] = _fit(clone(estimator).set_params(**parameters), population, fitted)
         offered = look_up(labels, candidates, NOISE - 1)

@@ -1,4 +1,4 @@
-"""A fitted spiking network."""
+"""From rows to the groups that fire together."""
 
 from typing import Any
 
@@ -8,7 +8,7 @@ from dynaclust.base.arrays import Floats, Integers, number_by_size, numbered, to
 from dynaclust.base.runtime import Job
 from dynaclust.methods.spiking.ensembles import agreed_groups, run_networks
 from dynaclust.methods.spiking.neurons import Population, populate
-from dynaclust.methods.spiking.options import NetworkOptions, NeuronOptions
+from dynaclust.methods.spiking.options import NeuronOptions, SpikingOptions
 from dynaclust.methods.spiking.runs import Plan
 from dynaclust.methods.spiking.ward import require_count
 from dynaclust.model.spiking import Neurons, SpikingModel
@@ -39,8 +39,9 @@ def _likeness(first: Integers, second: Integers) -> float:
 
 
 def fit_spiking(
-    data: Any, weights: Floats | None, neurons: NeuronOptions, network: NetworkOptions, job: Job
+    data: Any, weights: Floats | None, options: SpikingOptions, job: Job
 ) -> SpikingModel:
+    neurons, network = options.neurons, options.network
     population = checked_population(data, weights, neurons, job)
     plan = Plan(neurons.n_clusters, neurons.seed)
     runs = run_networks(population, network, plan, job)

@@ -1,12 +1,14 @@
 """What a user may ask of a spiking network."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from numbers import Integral, Real
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import numpy as np
 
-from dynaclust.base.checks import ABOVE_ZERO, check_choice, check_number
+from dynaclust.base.checks import ABOVE_ZERO, check_choice, check_number, fields_in
+from dynaclust.base.sampling import seed_from
 from dynaclust.methods.spiking import heuristics
 
 Auto = Literal["auto"]
@@ -68,8 +70,31 @@ class NeuronOptions:
     seed: int = 0
     noise: bool = True
 
+    @classmethod
+    def of(cls, parameters: Mapping[str, Any], *, dense: bool, sampled: bool) -> Self:
+        """`sampled` says whether `max_neurons="auto"` sets a limit."""
+        settled: dict[str, Any] = {
+            "dense": dense,
+            "seed": seed_from(parameters.get("random_state", 0)),
+        }
+        if parameters.get("max_neurons", "auto") == "auto":
+            settled["max_neurons"] = heuristics.SAMPLED_NEURONS if sampled else None
+        return cls(**fields_in(cls, parameters) | settled)
+
     def __post_init__(self) -> None:
         check_choice("noise", self.noise, True, False)
         check_number("n_clusters", self.n_clusters, Integral, 1, None)
         check_number("n_neighbors", self.n_neighbors, Integral, 2)
         check_number("max_neurons", self.max_neurons, Integral, 1, "auto", None)
+
+
+@dataclass(frozen=True)
+class SpikingOptions:
+    neurons: NeuronOptions
+    network: NetworkOptions
+
+    @classmethod
+    def of(cls, parameters: Mapping[str, Any]) -> Self:
+        network = NetworkOptions(**fields_in(NetworkOptions, parameters))
+        dense = network.dense
+        return cls(NeuronOptions.of(parameters, dense=dense, sampled=not dense), network)

@@ -17,13 +17,15 @@ from numpy.typing import NDArray
 
 from dynaclust.base.atomic import replacing
 from dynaclust.data.scaling import Scaling
-from dynaclust.files import limits
+from dynaclust.model.fitted import Model
 from dynaclust.model.saving.consistency import check_state
 from dynaclust.model.saving.kinds import ESTIMATORS, kind_of
 from dynaclust.model.saving.values import ARRAY_KINDS, Arrays, decode, encode
 
 FORMAT = "dynaclust model"
 VERSION = 1
+MOST_BYTES = 16 << 30  # Unpacked; 1e7 rows of a 384-column embedding.
+MOST_JSON_BYTES = 64 << 20
 _INDEX = "model.json"
 # What reading raises for bytes that are not as they were written, and checking for wrong values.
 _DAMAGE = (
@@ -40,7 +42,7 @@ class _Refusal(ValueError):
 class SavedModel:
     estimator: str
     parameters: dict[str, Any]
-    state: Any
+    state: Model
     n_features: int
     scaling: Scaling | None  # With the columns' names, if they had any.
 
@@ -94,11 +96,12 @@ def read_model(path: str | os.PathLike[str]) -> SavedModel:
 
 
 def _check_sizes(index_bytes: int, all_bytes: int) -> None:
-    try:
-        limits.require_at_most(index_bytes, limits.MAX_MODEL_JSON_BYTES, "bytes of JSON")
-        limits.require_at_most(all_bytes, limits.MAX_MODEL_BYTES, "bytes of unpacked model")
-    except ValueError as error:
-        raise _Refusal(error) from None
+    for size, most, what in [
+        (index_bytes, MOST_JSON_BYTES, "JSON"),
+        (all_bytes, MOST_BYTES, "unpacked model"),
+    ]:
+        if size > most:
+            raise _Refusal(f"{size:,} bytes of {what} is above the limit of {most:,}")
 
 
 def _read(archive: zipfile.ZipFile) -> SavedModel:
@@ -106,7 +109,7 @@ def _read(archive: zipfile.ZipFile) -> SavedModel:
         raise _Refusal("this is not a dynaclust model")
     _check_sizes(archive.getinfo(_INDEX).file_size, sum(m.file_size for m in archive.infolist()))
     with archive.open(_INDEX) as member:
-        index = json.loads(member.read(limits.MAX_MODEL_JSON_BYTES))
+        index = json.loads(member.read(MOST_JSON_BYTES))
     if not isinstance(index, dict) or index.get("format") != FORMAT:
         raise _Refusal("this is not a dynaclust model")
     if index["version"] > VERSION:

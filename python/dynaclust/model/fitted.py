@@ -1,0 +1,22 @@
+"""What every kind of fitted state offers."""
+
+from typing import Any, Protocol
+
+from dynaclust.base.arrays import Floats, Integers
+from dynaclust.base.runtime import Job
+from dynaclust.data.metrics import Table
+
+
+class Model(Protocol):
+    """A `FieldModel`, a `SpikingModel` or a `SecondOrderModel`."""
+
+    @property
+    def n_clusters(self) -> int: ...
+
+    def labels(self) -> Any:
+        """Of the training rows: a NumPy array, or a lazy one if the rows were Dask's."""
+
+    def predict(self, points: Table, job: Job, /) -> Integers: ...
+
+    def quality(self) -> dict[str, Floats]:
+        """What is known of how real each cluster is, as named columns."""
