@@ -6,14 +6,14 @@ from sklearn.datasets import make_moons
 from sklearn.metrics import adjusted_rand_score as agreement
 
 from dynaclust import FieldClustering
-from dynaclust.model.flat import FlatMedium
+from dynaclust.model.flat import Flattened
 
 MOONS, TRUTH = make_moons(1000, noise=0.06, random_state=0)
 TURN = np.linalg.qr(np.random.default_rng(0).normal(size=(7, 7)))[0]
 
 
 def is_flat(fitted):
-    return isinstance(fitted.model_.medium, FlatMedium)
+    return isinstance(fitted.model_.medium, Flattened)
 
 
 def test_constant_columns_are_ignored_exactly():

@@ -2,6 +2,7 @@
 
 import multiprocessing
 import pickle
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -17,7 +18,7 @@ from sklearn.pipeline import make_pipeline
 
 from dynaclust import FieldClustering, _core
 from dynaclust.base.runtime import Job
-from dynaclust.data.neighbours import search
+from dynaclust.data.neighbours import planning
 from dynaclust.methods.graph.fit import fit_graph
 from dynaclust.methods.options import FieldOptions
 
@@ -108,7 +109,7 @@ def test_a_structureless_cloud_is_one_cluster(draw, columns, seed):
 
 
 def test_large_clusters_do_not_shatter_under_the_approximate_search(monkeypatch):
-    monkeypatch.setattr(search, "EXACT_WORK", 0)
+    monkeypatch.setattr(planning, "TUNING", replace(planning.TUNING, exact_work=0))
     points, truth = blobs((6000, 2000, 60), columns=6)
     labels = labels_of(points.astype(np.float32))
     assert labels.max() == 2

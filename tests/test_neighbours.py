@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy import sparse
@@ -7,7 +9,7 @@ from sklearn.neighbors import kneighbors_graph
 
 from dynaclust import _core
 from dynaclust.base.runtime import Job
-from dynaclust.data.neighbours import find_neighbours, search
+from dynaclust.data.neighbours import find_neighbours, planning
 
 METRICS = [
     ("euclidean", {}),
@@ -34,7 +36,7 @@ def smallest(distances, count):
 
 @pytest.fixture
 def approximate(monkeypatch):
-    monkeypatch.setattr(search, "EXACT_WORK", 0)
+    monkeypatch.setattr(planning, "TUNING", replace(planning.TUNING, exact_work=0))
 
 
 @pytest.mark.parametrize("shape", [(200, 3), (700, 70)])

@@ -11,7 +11,16 @@ from scipy.sparse import csr_array
 
 import dynaclust as dc
 from dynaclust.base.palette import NOISE_GREY, cluster_colours
-from saved_models import FIELD, groups
+
+FIELD = dc.NeuralField(dc.DifferenceOfGaussians(1, 0.2, 0.7, 2), h=0.16, input_sigma=0.2, margin=1)
+
+
+def groups(columns):
+    """Forty rows in each of two groups."""
+    steps = np.arange(1, 81)[:, None] * np.sqrt([2, 3, 5, 7, 11, 13, 17, 19, 23, 29])
+    jitter = (steps[:, :columns] % 1 + steps[:, 5 : 5 + columns] % 1 - 1) * 0.6
+    return jitter + np.repeat([1.0, 5.0], 40)[:, None]
+
 
 matplotlib.use("agg")
 X, LABELS = groups(2), np.repeat([0, 1], 40)

@@ -98,7 +98,7 @@ def test_both_neurons_segment_the_same_clusters(continuous):
     network, potentials = dense(clumps(90, 1, spread=0.1), 2.0), np.random.default_rng(1).random(90)
     groups, period, spikes = simulate(network, potentials, 1.0, False, 100, continuous=continuous)
     assert period > 0
-    assert adjusted_rand_score(np.arange(90) % 3, spikes.peaks(groups >= 0)) == 1
+    assert adjusted_rand_score(np.arange(90) % 3, spikes.peaks(groups >= 0, 0.8)) == 1
 
 
 @pytest.mark.parametrize("seed", range(5))

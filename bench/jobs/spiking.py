@@ -92,7 +92,9 @@ def same_groups(given, raster):
     exact = our_network(given)()
     end = exact[0][-1]
     rasters = ((times[times <= end], cells[times <= end]) for times, cells in (exact, raster))
-    return agreement(*(Spikes(times, cells, cells).peaks(everyone) for times, cells in rasters))
+    return agreement(
+        *(Spikes(times, cells, cells).peaks(everyone, 0.8) for times, cells in rasters)
+    )
 
 
 def shapes(side, colours):

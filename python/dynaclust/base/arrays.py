@@ -42,6 +42,13 @@ def numbered(groups: Integers) -> Integers:
     return np.unique(groups, return_inverse=True)[1]
 
 
+def look_up(values: NDArray[Any], at: Integers, fill: float = NOISE) -> NDArray[Any]:
+    """`values[at]`, but `fill` where `at` is -1."""
+    padding = np.full((1, *values.shape[1:]), fill, dtype=values.dtype)
+    found: NDArray[Any] = np.concatenate([values, padding])[at]
+    return found
+
+
 def totals(groups: Integers, masses: Floats | None, count: int = 0) -> Floats:
     return np.bincount(groups, masses, count).astype(np.float64, copy=False)
 

@@ -22,6 +22,11 @@ def seed_from(random_state: Any) -> int:
     )
 
 
+def evenly(rows: Any, most: int) -> Any:
+    """At most this many rows, at equal steps from the first."""
+    return rows[:: max(1, -(-rows.shape[0] // most))]
+
+
 def priority_sample(weights: Floats, size: int, seed: int) -> tuple[Integers, Floats]:
     """At most `size` items, ascending, and the weight that each then stands for.
 

@@ -80,7 +80,7 @@ class Clusterer(ClusterMixin, BaseEstimator, Generic[Fitted]):  # type: ignore[m
 
     def _validated(self, X: Any, fitting: bool) -> Table:
         if fitting:
-            self.__dict__.pop("scaling_", None)
+            self._forget("scaling_", "_unknown_parameters")
         else:
             check_is_fitted(self)
         table: Table = validate_data(
@@ -92,6 +92,10 @@ class Clusterer(ClusterMixin, BaseEstimator, Generic[Fitted]):  # type: ignore[m
             ensure_all_finite=False,
         )
         return table
+
+    def _forget(self, *names: str) -> None:
+        for name in names:
+            self.__dict__.pop(name, None)
 
     def _is_plainly_valid(self, X: Any) -> bool:
         """scikit-learn's checks take many times as long as predicting a few rows."""

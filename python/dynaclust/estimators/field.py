@@ -181,10 +181,6 @@ class FieldClustering(Clusterer[FieldModel]):
             dropped.add("labels_")
         return {name: kept for name, kept in super().__getstate__().items() if name not in dropped}
 
-    def _forget(self, *names: str) -> None:
-        for name in names:
-            self.__dict__.pop(name, None)
-
     def _answer(self, X: Any, method: Callable[[FieldModel, Table, Job], Any]) -> Any:
         rows = self._rows(X)
         # Dask's workers need none of the training rows.

@@ -21,13 +21,6 @@ class Clusterings:
     region_counts: Integers  # The paper's π(t).
     clusters: Integers  # A row for each time. From π(t) up, the numbers are negative peaks.
 
-    def __post_init__(self) -> None:
-        if not (
-            self.clusters.ndim == 2
-            and len(self.times) == len(self.region_counts) == len(self.clusters) > 0
-        ):
-            raise ValueError("each time needs one region count and one row of clusters")
-
     @cached_property
     def excited(self) -> Integers:
         """`clusters`, with -1 for every negative peak."""

@@ -14,8 +14,8 @@ if TYPE_CHECKING:
     import polars as pl
 
 
-class Medium(Protocol):
-    """The neurons of a fitted field: a grid or a neighbour graph."""
+class Predictor(Protocol):
+    """What a fit keeps of its medium. It holds data alone, and no tuned constant."""
 
     def place(self, points: Any, job: Job) -> Placement:
         """Where rows fall. Training rows fall where they did; rows that are not finite, nowhere."""
@@ -26,7 +26,7 @@ class Medium(Protocol):
 
 @dataclass(frozen=True)
 class FieldModel:
-    medium: Medium
+    medium: Predictor
     hierarchy: Hierarchy
     cluster_of_basin: Integers
 

@@ -9,8 +9,8 @@ from dynaclust.base.arrays import Flags, Floats, Integers, dense
 from dynaclust.base.blocks import row_blocks
 from dynaclust.base.runtime import Job
 from dynaclust.data.metrics import Metric, as_table
+from dynaclust.model.field import Predictor
 from dynaclust.model.hierarchy import Placement
-from dynaclust.model.nested_grids import GridMedium
 
 
 @dataclass(frozen=True)
@@ -52,9 +52,9 @@ class Flat:
 
 
 @dataclass(frozen=True)
-class FlatMedium:
+class Flattened:
     flat: Flat
-    grid: GridMedium
+    grid: Predictor  # Of the coordinates along the flat.
     noise: bool
 
     def place(self, points: Any, job: Job) -> Placement:

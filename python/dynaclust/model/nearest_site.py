@@ -1,43 +1,41 @@
-"""A fitted graph, in which new rows take after the sites nearest to them."""
+"""A predictor in which new rows take after the sites nearest to them."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
-from dynaclust.base.arrays import NOISE, Floats, Integers
+from dynaclust.base.arrays import NOISE, Floats, Integers, look_up
 from dynaclust.base.runtime import Job
+from dynaclust.data.metrics import Table
 from dynaclust.data.neighbours import Index
-from dynaclust.methods.graph.heuristics import VOTERS
 from dynaclust.model.hierarchy import Placement
 
 
 @dataclass(frozen=True)
-class GraphMedium:
+class NearestSite:
     """Arrays have an entry for each site, and lengths are multiples of `unit`."""
 
     index: Index
-    unit: float
     basin: Integers  # -1 for noise.
-    reach: Floats  # The mean distance to its nearest neighbours.
-    horizon: Floats  # A row farther from it than this is noise. Infinite if nothing is.
+    noise_radius: Floats  # A row farther from it than this is noise. Infinite if nothing is.
+    unit: float = 1.0
+    core_distance: Floats | None = None  # The mean distance to its nearest neighbours, or else 1.
+    voters: int = 1  # The sites around a row that share out its membership.
 
-    def __post_init__(self) -> None:
-        if not self.basin.shape == self.reach.shape == self.horizon.shape == (self.index.sites,):
-            raise ValueError("a graph needs a basin, a reach and a horizon for each site")
-
-    def place(self, points: Any, job: Job) -> Placement:
+    def place(self, points: Table, job: Job) -> Placement:
         found = self.index.query(points, 1, job)
         return self.placed(found.indices[:, 0], found.distances[:, 0] / self.unit)
 
     def placed(self, sites: Integers, gaps: Floats) -> Placement:
-        """Rows at these distances from their nearest sites. The level is one over the reach."""
-        inside = (sites >= 0) & (gaps <= self.horizon[sites])
-        level = np.where(sites >= 0, 1 / np.maximum(self.reach[sites], gaps), 0)
+        """Rows at these distances from their nearest sites."""
+        inside = (sites >= 0) & (gaps <= self.noise_radius[sites])
+        level = np.where(sites >= 0, 1 / np.maximum(self._core_of(sites), gaps), 0)
         return Placement(np.where(inside, self.basin[sites], NOISE), level.astype(np.float32))
 
-    def surroundings(self, points: Any, job: Job) -> tuple[Integers, Floats]:
-        found = self.index.query(points, VOTERS, job)
-        basins = np.where(found.indices >= 0, self.basin[found.indices], NOISE)
-        stretch = found.distances / self.unit / self.reach[found.indices]
-        return basins, np.hypot(1, stretch) ** -2.0
+    def surroundings(self, points: Table, job: Job) -> tuple[Integers, Floats]:
+        found = self.index.query(points, self.voters, job)
+        stretch = found.distances / self.unit / self._core_of(found.indices)
+        return look_up(self.basin, found.indices), np.hypot(1, stretch) ** -2.0
+
+    def _core_of(self, sites: Integers) -> Floats | float:
+        return 1.0 if self.core_distance is None else self.core_distance[sites]

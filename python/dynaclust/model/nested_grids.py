@@ -1,4 +1,4 @@
-"""The nested grids of a fitted model."""
+"""A predictor in which a row descends through grids of ever smaller cells."""
 
 from dataclasses import dataclass, fields
 from functools import cached_property
@@ -13,7 +13,7 @@ MOST_COLUMNS = 3
 
 
 @dataclass(frozen=True, repr=False)
-class GridMedium:
+class NestedGrids:
     """A row starts in the first grid, whose cell leads to a finer grid, a basin or noise."""
 
     grids: Floats  # For each grid: the origin, cells in a unit, and cells, of three axes.
@@ -24,13 +24,13 @@ class GridMedium:
     floors: Floats  # For each basin, the level at or below which a row is noise.
 
     @classmethod
-    def of(cls, atlas: core.Atlas) -> "GridMedium":
+    def of(cls, atlas: core.Atlas) -> "NestedGrids":
         medium = cls(*atlas.arrays())
         vars(medium)["_atlas"] = atlas  # The arrays are views of it.
         return medium
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return GridMedium, self._arrays()
+        return NestedGrids, self._arrays()
 
     def _arrays(self) -> tuple[Any, ...]:
         return tuple(getattr(self, item.name) for item in fields(self))

@@ -2,17 +2,20 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from dynaclust.base.arrays import NOISE, Floats, Integers, numbered, totals
 from dynaclust.base.blocks import row_blocks
 from dynaclust.base.runtime import Job
 from dynaclust.base.sampling import priority_sample
 from dynaclust.data.neighbours.sites import rank_rows, representatives
-from dynaclust.methods.spiking import heuristics
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+_LANDMARKS = 1000  # The profiles whose eigenvectors are found exactly.
 
 
 def checked_solutions(solutions: Any) -> Integers:
@@ -51,8 +54,10 @@ class Profiles:
         return cls(solutions[:, representatives(ranks)], totals(ranks, masses), ranks)
 
     @cached_property
-    def memberships(self) -> csr_array:
+    def memberships(self) -> "csr_array":
         """Profiles by the groups of all solutions: C is this times its transpose, over M."""
+        from scipy.sparse import csr_array
+
         firsts = np.cumsum(np.r_[0, self.labels.max(axis=1) + 1])
         placed = self.labels.T >= 0
         columns = (self.labels.T + firsts[:-1])[placed]
@@ -86,7 +91,7 @@ class Profiles:
 
         They are exact if every profile is a landmark, and otherwise Nyström's extension.
         """
-        some, masses = priority_sample(self.masses, heuristics.LANDMARKS, seed=0)
+        some, masses = priority_sample(self.masses, _LANDMARKS, seed=0)
         roots = np.sqrt(masses)
         scaled = self.memberships[some].multiply(roots[:, None]).tocsr()
         values, vectors = np.linalg.eigh((scaled @ scaled.T).toarray() / len(self.labels))

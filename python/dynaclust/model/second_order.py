@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from dynaclust.base.arrays import Floats, Integers
+from dynaclust.base.arrays import Floats, Integers, look_up
 from dynaclust.base.runtime import Job
 from dynaclust.model.profiles import Profiles, correlation_of
-from dynaclust.model.spiking import LabelledNeurons, look_up
+from dynaclust.model.spiking import LabelledNeurons
 
 # A picture of C has no more pixels than this along a side.
 CORRELATION_ROWS = 2000
@@ -18,11 +18,6 @@ CORRELATION_ROWS = 2000
 class SecondOrderModel(LabelledNeurons):
     solutions: Integers  # Solutions by neurons.
     weights: Floats  # Of the rows that each neuron stands for.
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if not self.solutions.shape[1:] == self.weights.shape == self.clusters.shape:
-            raise ValueError("each neuron needs a weight, and a label in each solution")
 
     def solutions_of(self, rows: Integers | slice) -> Any:
         return look_up(self.solutions.T, self.neurons.of_row[rows]).T

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from dynaclust.base.arrays import NOISE, Flags, Floats, Integers
+from dynaclust.base.arrays import NOISE, Flags, Floats, Integers, look_up
 from dynaclust.base.runtime import Job
-from dynaclust.data.neighbours import Index, Sites
-from dynaclust.methods.spiking import heuristics
+from dynaclust.data.neighbours import Index
+from dynaclust.model.nearest_site import NearestSite
 
 
 @dataclass(frozen=True)
@@ -19,12 +19,6 @@ class Spikes:
     neurons: Integers
     volleys: Integers  # Spikes that share a number belong to one avalanche.
 
-    def __post_init__(self) -> None:
-        if not (
-            self.times.ndim == 1 and self.times.shape == self.neurons.shape == self.volleys.shape
-        ):
-            raise ValueError("each spike needs a time, a neuron and a volley")
-
     def __len__(self) -> int:
         return len(self.times)
 
@@ -33,8 +27,11 @@ class Spikes:
         counts, edges = np.histogram(self.times, bins, (0, self.times.max(initial=1)))
         return (edges[:-1] + edges[1:]) / 2, counts
 
-    def peaks(self, firing: Flags) -> Integers:
-        """For each neuron, the peak of the total activity that holds its last spike, or -1."""
+    def peaks(self, firing: Flags, width: float) -> Integers:
+        """For each neuron, the peak of the total activity that holds its last spike, or -1.
+
+        The activity is first blurred over a time of `width`.
+        """
         from scipy.ndimage import gaussian_filter1d
 
         order = np.argsort(self.neurons, kind="stable")
@@ -49,7 +46,7 @@ class Spikes:
         bins = 1024
         phases = (times[last] / period * bins).astype(np.int64) % bins
         counts = np.bincount(phases, minlength=bins).astype(float)
-        activity = gaussian_filter1d(counts, heuristics.PEAK_WIDTH / period * bins, mode="wrap")
+        activity = gaussian_filter1d(counts, width / period * bins, mode="wrap")
         troughs = (activity < np.roll(activity, 1)) & (activity <= np.roll(activity, -1))
         groups = np.full(len(firing), NOISE)
         groups[neurons[last]] = np.cumsum(troughs)[phases] % max(troughs.sum(), 1)
@@ -68,36 +65,24 @@ class Spikes:
 class Neurons:
     """What a fitted model keeps, to give each row, old or new, its neuron."""
 
-    index: Index
-    reaches: Floats  # A row farther than this from its nearest neuron has none.
+    predictor: NearestSite  # Each neuron is a site, and a basin of its own.
     of_row: Integers  # Of the rows of the fit; -1 for none.
 
-    def __post_init__(self) -> None:
-        if self.of_row.ndim != 1 or self.of_row.max(initial=-1) >= len(self.reaches):
-            raise ValueError("the rows name neurons that do not exist")
+    @property
+    def index(self) -> Index:
+        return self.predictor.index
 
     def __len__(self) -> int:
-        return len(self.reaches)
+        return len(self.predictor.basin)
 
     def nearest(self, data: Any, job: Job) -> Integers:
-        found = self.index.query(data, 1, job)
-        neurons = found.indices[:, 0]
-        return np.where(found.distances[:, 0] <= look_up(self.reaches, neurons, -1), neurons, -1)
-
-
-def look_up(values: Any, neurons: Integers, fill: float = NOISE) -> Any:
-    """The value of each of `neurons`, along the first axis, or `fill` for -1."""
-    return Sites(neurons, np.empty(0)).spread(values, fill)
+        return self.predictor.place(data, job).basin
 
 
 @dataclass(frozen=True)
 class LabelledNeurons:
     neurons: Neurons
     clusters: Integers  # Of each neuron.
-
-    def __post_init__(self) -> None:
-        if self.clusters.shape != (len(self.neurons),):
-            raise ValueError("each neuron needs a cluster")
 
     @property
     def n_clusters(self) -> int:

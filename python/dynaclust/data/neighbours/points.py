@@ -12,7 +12,9 @@ from dynaclust.base.blocks import row_blocks
 from dynaclust.base.runtime import Job
 from dynaclust.data.metrics import Metric, Table, as_table
 from dynaclust.data.neighbours.lists import Neighbours
-from dynaclust.data.neighbours.search import Search, choose_search
+from dynaclust.data.neighbours.planning import plan_search
+from dynaclust.data.neighbours.plans import AllPairs, Exhaustive, Plan, Sketch, Tree
+from dynaclust.data.neighbours.search import Search, SparseSearch, TreeSearch
 from dynaclust.data.neighbours.sites import Sites, rank_rows, representatives
 
 
@@ -28,7 +30,7 @@ class SparseRows:
 
         shape = len(self.offsets) - 1, self.width
         table = csr_array((self.values, self.columns, self.offsets), shape=shape)
-        table.check_format()
+        table.check_format(full_check=True)
         return table
 
 
@@ -37,7 +39,7 @@ class PointIndex:
     metric: Metric
     stored: Floats | SparseRows  # The mapped sites.
     columns: int
-    seed: int
+    plan: Plan
 
     @cached_property
     def points(self) -> Table:
@@ -49,11 +51,22 @@ class PointIndex:
 
     @cached_property
     def search(self) -> Search:
-        return choose_search(self.points, self.metric.power, self.seed)
+        points, power, plan = self.points, self.metric.power, self.plan
+        if isinstance(plan, Tree):
+            return TreeSearch(points, power, plan)
+        if isinstance(plan, AllPairs):
+            return SparseSearch(points, power, plan.batch)
+        from dynaclust.data.neighbours.faiss_search import CellSearch, ExhaustiveSearch
+        from dynaclust.data.neighbours.sketch_search import SketchSearch
 
-    def local_order(self, job: Job) -> Integers:
-        """The sites, in an order that keeps neighbours together."""
-        return self.search.prepare(job)
+        if isinstance(plan, Exhaustive):
+            return ExhaustiveSearch(points, power, plan)
+        if isinstance(plan, Sketch):
+            return SketchSearch(points, power, plan)
+        return CellSearch(points, power, plan)
+
+    def local_order(self) -> Integers:
+        return self.search.local_order()
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in self.__dataclass_fields__}
@@ -130,9 +143,10 @@ def index_points(
     if is_sparse(table) and is_cheap_dense(table):
         table = table.toarray()
     sites, points, metric = mapped_sites(table, weights, metric, job)
+    plan = plan_search(points, metric.power, seed, job) if points.shape[0] else AllPairs(1)
     if is_sparse(points):
         points = SparseRows(points.indptr, points.indices, points.data, points.shape[1])
-    index = PointIndex(metric, points, table.shape[1], seed)
+    index = PointIndex(metric, points, table.shape[1], plan)
     if index.sites == 0:
         return sites, Neighbours.none(0, 0), index
     return sites, index.search.among_sites(min(wanted(index.sites), index.sites - 1), job), index

@@ -28,7 +28,7 @@ class DistanceIndex:
     def sites(self) -> int:
         return int(self.site_of_row.max(initial=-1)) + 1
 
-    def local_order(self, job: Job) -> Integers:
+    def local_order(self) -> Integers:
         return np.arange(self.sites)
 
     def query(self, data: Any, count: int, job: Job) -> Neighbours:

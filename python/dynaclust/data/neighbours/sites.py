@@ -1,10 +1,8 @@
 """Duplicate rows folded into one site each, so that a weight is the same as repeating a row."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from dynaclust import _core
 from dynaclust.base.arrays import Flags, Floats, Integers, is_sparse
@@ -27,12 +25,6 @@ class Sites:
         # Adding in order of size keeps the sums free of the rows' order.
         order = np.argsort(weights[kept])
         return cls(of_row, np.bincount(ranks[order], weights[kept][order]).astype(np.float64))
-
-    def spread(self, values: NDArray[Any], fill: float) -> NDArray[Any]:
-        """A value for each row from a value for each site."""
-        padding = np.full((1, *values.shape[1:]), fill, dtype=values.dtype)
-        spread: NDArray[Any] = np.concatenate([values, padding])[self.of_row]
-        return spread
 
 
 def rank_rows(table: Table, job: Job) -> Integers:

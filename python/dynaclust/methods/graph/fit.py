@@ -12,12 +12,12 @@ from dynaclust.base.sampling import seed_from
 from dynaclust.data.distance_matrix import checked_distances
 from dynaclust.data.neighbours import Neighbourhood, find_neighbours
 from dynaclust.methods.graph.chart import FAR, chart_of
-from dynaclust.methods.graph.heuristics import MANY_SITES, neighbour_count, rung_count
+from dynaclust.methods.graph.heuristics import MANY_SITES, VOTERS, neighbour_count, rung_count
 from dynaclust.methods.options import FieldOptions
 from dynaclust.model.field import FieldModel
 from dynaclust.model.hierarchy import Basins, Hierarchy, Placement, labeller
 from dynaclust.model.moments import moments, unwrapped
-from dynaclust.model.nearest_site import GraphMedium
+from dynaclust.model.nearest_site import NearestSite
 
 if TYPE_CHECKING:
     from dynaclust._core.graph import Field
@@ -45,7 +45,7 @@ def fit_graph(
     field = _evolve(found, data, unit, options, job, lateral)
     medium = _medium(found, field, unit, options.noise)
     rows = _place_training_rows(medium, found, data, weights, job)
-    hierarchy = _hierarchy(field, medium, rows, data, weights, options)
+    hierarchy = _hierarchy(field, rows, data, weights, options)
     if count := options.n_clusters or field["clusters"]:
         return FieldModel(medium, hierarchy, hierarchy.partition(count))
     return FieldModel(medium, hierarchy, np.full(len(field["births"]), NOISE, dtype=np.int32))
@@ -64,7 +64,7 @@ def _evolve(
 ) -> "Field":
     # The core is several times quicker if neighbours lie near each other in memory.
     size = len(found.sites.weights)
-    order = found.index.local_order(job) if size > MANY_SITES else np.arange(size)
+    order = found.index.local_order() if size > MANY_SITES else np.arange(size)
     place = np.full(size + 1, -1, dtype=np.int32)
     place[order] = np.arange(size)
     indices = np.empty_like(found.neighbours.indices)
@@ -104,19 +104,19 @@ def _evolve(
     return field
 
 
-def _medium(found: Neighbourhood, field: "Field", unit: float, noise: bool) -> GraphMedium:
+def _medium(found: Neighbourhood, field: "Field", unit: float, noise: bool) -> NearestSite:
     basin, reach, horizon = field["basins"], field["reach"], field["horizon"]
     if noise:
-        return GraphMedium(
-            found.index, unit, np.where(reach > horizon, NOISE, basin), reach, horizon
-        )
-    if field["clusters"] == 0:  # Nothing is large enough, and still every row needs a label.
-        field["ranking"], field["clusters"] = basin[:1], 1
-    return GraphMedium(found.index, unit, basin, reach, np.full_like(horizon, np.inf))
+        basin = np.where(reach > horizon, NOISE, basin)
+    else:
+        horizon = np.full_like(horizon, np.inf)
+        if field["clusters"] == 0:  # Nothing is large enough, and still every row needs a label.
+            field["ranking"], field["clusters"] = basin[:1], 1
+    return NearestSite(found.index, basin, horizon, unit, reach, VOTERS)
 
 
 def _place_training_rows(
-    medium: GraphMedium, found: Neighbourhood, data: Any, weights: Floats | None, job: Job
+    medium: NearestSite, found: Neighbourhood, data: Any, weights: Floats | None, job: Job
 ) -> Placement:
     rows = medium.placed(found.sites.of_row, np.zeros(len(found.sites.of_row), dtype=np.float32))
     if weights is not None and len(weightless := np.flatnonzero(weights == 0)):
@@ -127,7 +127,6 @@ def _place_training_rows(
 
 def _hierarchy(
     field: "Field",
-    medium: GraphMedium,
     rows: Placement,
     data: Any,
     weights: Floats | None,
@@ -141,7 +140,7 @@ def _hierarchy(
         coordinates = unwrapped(coordinates, labeller(clusters)(rows))
     mass, centre, scatter = moments(coordinates, rows.basin, weights, count)
     peak = np.zeros(count, dtype=np.float32)
-    np.maximum.at(peak, field["basins"], 1 / medium.reach)
+    np.maximum.at(peak, field["basins"], 1 / field["reach"])
     basins = Basins(
         field["births"], peak, field["significance"], mass, centre, scatter, np.full(count, np.nan)
     )

@@ -13,15 +13,15 @@ from dynaclust.base.arrays import Floats, dense, is_sparse
 from dynaclust.base.blocks import row_blocks
 from dynaclust.base.runtime import Job
 from dynaclust.data.metrics import Metric, as_table
+from dynaclust.data.neighbours.planning import power_of_two_unit
 from dynaclust.data.neighbours.points import is_cheap_dense, mapped_sites
-from dynaclust.data.neighbours.search import power_of_two_unit
 from dynaclust.methods.graph import heuristics
 from dynaclust.methods.grid.fit import fit_grid
 from dynaclust.methods.options import FieldOptions
 from dynaclust.model.field import FieldModel
-from dynaclust.model.flat import Flat, FlatMedium
+from dynaclust.model.flat import Flat, Flattened
 from dynaclust.model.moments import moments, unwrapped
-from dynaclust.model.nested_grids import MOST_COLUMNS, GridMedium
+from dynaclust.model.nested_grids import MOST_COLUMNS
 
 
 def fit_flat(
@@ -38,13 +38,12 @@ def fit_flat(
     if flat is None:
         return None
     model = fit_grid(flat.coordinates(table, not options.noise), weights, options, job)
-    assert isinstance(model.medium, GridMedium)
     basins, basin = model.hierarchy.basins, model.hierarchy.rows.map(lambda rows: rows.basin)
     places = unwrapped(table, model.labels()) if metric.name == "haversine" else table
     centre = moments(places, basin, weights, len(basins.mass))[1]
     return replace(
         model,
-        medium=FlatMedium(flat, model.medium, bool(options.noise)),
+        medium=Flattened(flat, model.medium, bool(options.noise)),
         hierarchy=replace(model.hierarchy, basins=replace(basins, centre=centre)),
     )
 

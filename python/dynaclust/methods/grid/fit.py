@@ -12,7 +12,7 @@ from dynaclust.data.rows.source import ArrayRows, Rows
 from dynaclust.methods.options import FieldOptions
 from dynaclust.model.field import FieldModel
 from dynaclust.model.hierarchy import Basins, Hierarchy
-from dynaclust.model.nested_grids import GridMedium
+from dynaclust.model.nested_grids import NestedGrids
 from dynaclust.model.streamed_rows import StreamedRows, with_rows
 
 
@@ -39,7 +39,7 @@ def fit_in_passes(
         job.runner,
     )
     found["centre"] = found["centre"].reshape(-1, 3)[:, : rows.width]
-    medium = GridMedium.of(found["atlas"])
+    medium = NestedGrids.of(found["atlas"])
     hierarchy = Hierarchy(
         Basins(*(found[item.name] for item in fields(Basins))),
         found["joins"].reshape(-1, 2),

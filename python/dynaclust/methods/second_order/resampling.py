@@ -8,14 +8,13 @@ from sklearn.model_selection import ParameterSampler
 from sklearn.utils import get_tags
 from sklearn.utils.validation import has_fit_parameter
 
-from dynaclust.base.arrays import NOISE, Integers, numbered
+from dynaclust.base.arrays import NOISE, Integers, look_up, numbered
 from dynaclust.base.runtime import Job
 from dynaclust.data.neighbours.sites import representatives
 from dynaclust.methods.second_order.options import SecondOrderOptions
 from dynaclust.methods.spiking import heuristics
 from dynaclust.methods.spiking.neurons import Population
 from dynaclust.model.profiles import checked_solutions
-from dynaclust.model.spiking import look_up
 
 
 def resampled_solutions(

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from scipy.ndimage import distance_transform_edt
 
-from dynaclust.base.arrays import NOISE, Floats, Integers, totals
+from dynaclust.base.arrays import NOISE, Floats, Integers, dense, totals
 from dynaclust.base.runtime import Job
 from dynaclust.methods.options import FieldOptions
 from dynaclust.methods.six_steps.clusterings import watch
@@ -15,7 +15,7 @@ from dynaclust.model.field import FieldModel
 from dynaclust.model.hierarchy import Basins
 from dynaclust.model.lattice import Lattice
 from dynaclust.model.moments import moments
-from dynaclust.model.raster import FrozenField, _dense
+from dynaclust.model.raster import Raster
 from dynaclust.model.stepped_hierarchy import SteppedHierarchy, heavy_regions
 from dynaclust.neural_field import heuristics
 from dynaclust.neural_field.neural_field import NeuralField
@@ -26,7 +26,8 @@ def fit_six_steps(
     points: Any, weights: Floats | None, options: FieldOptions, job: Job
 ) -> FieldModel:
     field = _checked_field(options)
-    data, data_weights = field.shaping_rows(_dense(points), weights)
+    # Four columns are enough to be refused, so a wide sparse matrix is never expanded.
+    data, data_weights = field.shaping_rows(dense(points[:, :4]), weights)
     evolution = field.start(data, data_weights, job)
     lattice = evolution.lattice
     cells, cell_of_row = np.unique(lattice.cells_of(data), return_inverse=True)
@@ -123,7 +124,7 @@ def _territories(lattice: Lattice, cells: Integers, basins: Integers) -> tuple[I
 
 def _freeze(
     state: FieldState, region_of_basin: Integers, nearest: Integers, noise: bool, job: Job
-) -> FrozenField:
+) -> Raster:
     """Steps 3 and 4 for every cell. A cell keeps its nearest basin if that is in its cluster."""
     clusters, count = clusters_of(np.arange(state.u.size, dtype=np.int32), state.u, job.runner)
     regions = np.where(clusters < count, clusters, NOISE)
@@ -133,11 +134,11 @@ def _freeze(
     basins = np.where(region_of_basin[nearest] == regions, nearest, member[regions])
     if not noise:
         basins = np.where(basins == NOISE, nearest, basins)
-    return FrozenField(state.lattice, basins, np.maximum(state.u, 0).ravel(), endless=not noise)
+    return Raster(state.lattice, basins, np.maximum(state.u, 0).ravel(), endless=not noise)
 
 
 def _describe(
-    medium: FrozenField, births: Floats, data: Floats, weights: Floats, basin_of_row: Integers
+    medium: Raster, births: Floats, data: Floats, weights: Floats, basin_of_row: Integers
 ) -> Basins:
     count, excited = len(births), (medium.levels > 0) & (medium.basins != NOISE)
     peak = np.zeros(count, dtype=np.float32)

@@ -89,7 +89,9 @@ class DenseNetwork:
             for number, setting in enumerate(self._settings(plan))
         ]
         return [
-            run if run.sharp else replace(run, groups=run.spikes.peaks(run.groups >= 0))
+            run
+            if run.sharp
+            else replace(run, groups=run.spikes.peaks(run.groups >= 0, heuristics.PEAK_WIDTH))
             for run in run_trials(trials, self.job)
         ]
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from dynaclust.base.arrays import NOISE, Flags, Floats, Integers, is_sparse
+from dynaclust.base.arrays import NOISE, Flags, Floats, Integers, is_sparse, look_up
 from dynaclust.base.blocks import row_blocks
 from dynaclust.base.runtime import Job, run_tasks
 from dynaclust.base.sampling import priority_sample
@@ -17,7 +17,8 @@ from dynaclust.data.neighbours.points import PointIndex
 from dynaclust.data.neighbours.sites import rank_rows, representatives
 from dynaclust.methods.spiking import heuristics
 from dynaclust.methods.spiking.options import NeuronOptions
-from dynaclust.model.spiking import Neurons, look_up
+from dynaclust.model.nearest_site import NearestSite
+from dynaclust.model.spiking import Neurons
 
 
 @dataclass(frozen=True)
@@ -144,13 +145,15 @@ def populate(data: Any, weights: Floats | None, options: NeuronOptions, job: Job
         raise ValueError("no row can be clustered: each holds NaN or infinity, or has no weight")
     strays = _strays(_near(found, options.n_neighbors)[0], found.sites.weights)
     if strays.any() and np.count_nonzero(~strays) >= (options.n_clusters or 1):
-        found = survey(kept_weights * ~found.sites.spread(strays, False))
+        found = survey(kept_weights * ~look_up(strays, found.sites.of_row, False))
     neighbours, reaches = _near(found, options.n_neighbors)
 
     placed = found.sites.of_row >= 0
     of_row = np.full(data.shape[0], -1, dtype=np.int32)
     of_row[rows] = found.sites.of_row
-    neurons = Neurons(found.index, reaches if options.noise else reaches + np.inf, of_row)
+    own = np.arange(len(reaches), dtype=np.int32)
+    radii = reaches if options.noise else reaches + np.inf
+    neurons = Neurons(NearestSite(found.index, own, radii), of_row)
     if len(others := np.flatnonzero(of_row < 0)):
         of_row[others] = neurons.nearest(data[others], job)
     standing_for = rows[placed][representatives(found.sites.of_row[placed])]

@@ -18,12 +18,19 @@ from numpy.typing import NDArray
 from dynaclust.base.atomic import replacing
 from dynaclust.data.scaling import Scaling
 from dynaclust.model.fitted import Model
-from dynaclust.model.saving.consistency import check_state
-from dynaclust.model.saving.kinds import ESTIMATORS, kind_of
+from dynaclust.model.saving import v1, v2
+from dynaclust.model.saving.schema import (
+    Check,
+    Reading,
+    UnknownKindError,
+    described,
+    optional,
+    record,
+)
 from dynaclust.model.saving.values import ARRAY_KINDS, Arrays, decode, encode
 
 FORMAT = "dynaclust model"
-VERSION = 1
+VERSION = 2
 MOST_BYTES = 16 << 30  # Unpacked; 1e7 rows of a 384-column embedding.
 MOST_JSON_BYTES = 64 << 20
 _INDEX = "model.json"
@@ -41,18 +48,10 @@ class _Refusal(ValueError):
 @dataclass(frozen=True)
 class SavedModel:
     estimator: str
-    parameters: dict[str, Any]
+    parameters: dict[str, Any]  # Plain values and records, whatever their names.
     state: Model
     n_features: int
     scaling: Scaling | None  # With the columns' names, if they had any.
-
-    def __post_init__(self) -> None:
-        if kind_of(self.state) != ESTIMATORS.get(self.estimator, ""):
-            raise ValueError(f"the fitted state is not that of a {self.estimator}")
-        if not isinstance(self.n_features, int) or self.n_features < 1:
-            raise ValueError("the number of columns is wrong")
-        if self.scaling is not None and len(self.scaling.columns) != self.n_features:
-            raise ValueError("each column needs a name")
 
 
 def write_model(model: SavedModel, path: str | os.PathLike[str]) -> None:
@@ -70,8 +69,8 @@ def write_model(model: SavedModel, path: str | os.PathLike[str]) -> None:
         "estimator": model.estimator,
         "parameters": parameters,
         "n_features": model.n_features,
-        "scaling": encode(model.scaling, "scaling", arrays),
-        "state": encode(model.state, "state", arrays),
+        "scaling": encode(described(model.scaling, v2.KINDS), "scaling", arrays),
+        "state": encode(described(model.state, v2.KINDS), "state", arrays),
     }
     text = json.dumps(index, indent=1).encode()
     _check_sizes(len(text), len(text) + sum(array.nbytes + 128 for array in arrays.values()))
@@ -91,6 +90,9 @@ def read_model(path: str | os.PathLike[str]) -> SavedModel:
             return _read(zipfile.ZipFile(file))
         except _Refusal as error:
             raise ValueError(f"{path}: {error}") from None
+        except UnknownKindError as error:
+            message = f"the model holds a {str(error)!r}, which is newer than this dynaclust"
+            raise ValueError(f"{path}: {message}; upgrade dynaclust") from None
         except _DAMAGE as error:
             raise ValueError(f"{path}: the model is damaged or cut short ({error})") from None
 
@@ -118,15 +120,22 @@ def _read(archive: zipfile.ZipFile) -> SavedModel:
             f"dynaclust's version {VERSION}; upgrade dynaclust"
         )
     array = cache(partial(_read_array, archive))
-    model = SavedModel(
-        index["estimator"],
+    estimator, width = index["estimator"], index["n_features"]
+    if type(width) is not int or width < 1 or index["version"] not in range(1, VERSION + 1):
+        raise ValueError("its version or its number of columns is wrong")
+
+    def part(name: str, check: Check) -> Any:
+        stored = decode(index[name], array)
+        stored = v1.upgraded(stored) if index["version"] == 1 else stored
+        return Reading(v2.KINDS, columns=width).whole(check, stored, name)
+
+    return SavedModel(
+        estimator,
         decode({"map": index["parameters"]}, array),
-        decode(index["state"], array),
-        index["n_features"],
-        decode(index["scaling"], array),
+        part("state", record(v2.ESTIMATORS[estimator])),
+        width,
+        part("scaling", optional(record("scaling"))),
     )
-    check_state(model.state, model.n_features)
-    return model
 
 
 def _read_array(archive: zipfile.ZipFile, name: str) -> NDArray[Any]:
