@@ -61,3 +61,6 @@ def number_by_size(groups: Integers, weights: Floats | None = None) -> Integers:
     numbers = np.full(len(sizes) + 1, NOISE, dtype=np.int32)
     numbers[order + 1] = np.arange(len(order))
     return numbers.take(shifted)
+
+
+Table = Any  # A two-dimensional NumPy array, or a SciPy sparse array in compressed rows.

@@ -38,3 +38,10 @@ def priority_sample(weights: Floats, size: int, seed: int) -> tuple[Integers, Fl
     order = np.argpartition(-priorities, size)
     kept = np.sort(order[:size])
     return kept, np.maximum(weights[kept], priorities[order[size]])
+
+
+def thinned(count: int, most: int) -> Any:
+    """Repeatable random positions, in order: all of them if there are no more than `most`."""
+    if count <= most:
+        return np.arange(count)
+    return np.sort(np.random.default_rng(0).choice(count, most, replace=False))

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from dynaclust.base.arrays import Flags, Floats, is_sparse, unmasked
+from dynaclust.base.arrays import Flags, Floats, Table, is_sparse, unmasked
 from dynaclust.base.blocks import row_blocks
-from dynaclust.data.metrics import Table, as_table
+from dynaclust.data.metrics import as_table
 
 # Two halves that differ by less than this share of their size were rounded, not mistaken.
 _ROUNDING = 0.01

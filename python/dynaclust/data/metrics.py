@@ -8,9 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from dynaclust.base.arrays import Flags, Floats, dense, is_sparse, unmasked
-
-Table = Any  # A two-dimensional NumPy array, or a SciPy sparse array in compressed rows.
+from dynaclust.base.arrays import Flags, Floats, Table, dense, is_sparse, unmasked
 
 _POWERS = {"cityblock": 1.0, "chebyshev": np.inf}
 _ALIASES = {

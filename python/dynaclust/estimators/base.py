@@ -9,11 +9,10 @@ from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from dynaclust.base.arrays import unmasked
+from dynaclust.base.arrays import Table, unmasked
 from dynaclust.base.report import print_clusters, tally_of
 from dynaclust.base.runtime import Job, running
 from dynaclust.data.distance_matrix import square_from_condensed
-from dynaclust.data.metrics import Table
 from dynaclust.data.rows.opening import in_chunks, is_dask
 from dynaclust.data.rows.source import ArrayRows, Rows
 from dynaclust.methods import dispatch

@@ -8,9 +8,8 @@ from scipy.sparse import issparse
 from sklearn.exceptions import NotFittedError
 from sklearn.utils.metaestimators import available_if
 
-from dynaclust.base.arrays import Floats
+from dynaclust.base.arrays import Floats, Table
 from dynaclust.base.runtime import Job, running
-from dynaclust.data.metrics import Table
 from dynaclust.estimators.base import Clusterer, warn_of_rows_not_finite
 from dynaclust.methods.options import FieldOptions
 from dynaclust.methods.stream import FittedRows, Stream

@@ -6,10 +6,10 @@ It imports a method only once that is chosen, so the grid loads neither SciPy no
 from collections.abc import Mapping
 from typing import Any, Literal
 
-from dynaclust.base.arrays import Floats
+from dynaclust.base.arrays import Floats, Table
 from dynaclust.base.runtime import Job
 from dynaclust.base.sampling import seed_from
-from dynaclust.data.metrics import Metric, Table
+from dynaclust.data.metrics import Metric
 from dynaclust.data.rows.limits import sample_rows
 from dynaclust.data.rows.sample import Sample
 from dynaclust.data.rows.source import Rows

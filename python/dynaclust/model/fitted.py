@@ -2,9 +2,8 @@
 
 from typing import Any, Protocol
 
-from dynaclust.base.arrays import Floats, Integers
+from dynaclust.base.arrays import Floats, Integers, Table
 from dynaclust.base.runtime import Job
-from dynaclust.data.metrics import Table
 
 
 class Model(Protocol):

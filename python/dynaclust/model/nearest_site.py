@@ -4,9 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dynaclust.base.arrays import NOISE, Floats, Integers, look_up
+from dynaclust.base.arrays import NOISE, Floats, Integers, Table, look_up
 from dynaclust.base.runtime import Job
-from dynaclust.data.metrics import Table
 from dynaclust.data.neighbours import Index
 from dynaclust.model.hierarchy import Placement
 

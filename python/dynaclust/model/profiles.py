@@ -10,7 +10,7 @@ from dynaclust.base.arrays import NOISE, Floats, Integers, numbered, totals
 from dynaclust.base.blocks import row_blocks
 from dynaclust.base.runtime import Job
 from dynaclust.base.sampling import priority_sample
-from dynaclust.data.neighbours.sites import rank_rows, representatives
+from dynaclust.data.sites import rank_rows, representatives
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array

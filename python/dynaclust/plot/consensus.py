@@ -7,8 +7,9 @@ from matplotlib.axes import Axes
 
 from dynaclust.base.arrays import Floats, Integers, number_by_size
 from dynaclust.base.palette import label_colours
+from dynaclust.base.sampling import thinned
 from dynaclust.plot.points import clusters
-from dynaclust.plot.style import axes_or_new, colour_bar, fitted_state, label_axes, thinned
+from dynaclust.plot.style import axes_or_new, colour_bar, fitted_state, label_axes
 
 _WANTED = "SecondOrderClustering"
 _MOST_ROWS = 1000  # About one for each pixel.

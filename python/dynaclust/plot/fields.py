@@ -11,6 +11,7 @@ from matplotlib.colors import TwoSlopeNorm
 from numpy.typing import ArrayLike
 
 from dynaclust.base.report import counted
+from dynaclust.base.sampling import thinned
 from dynaclust.model.lattice import Lattice
 from dynaclust.neural_field.neural_field import NeuralField
 from dynaclust.neural_field.state import FieldState
@@ -25,7 +26,6 @@ from dynaclust.plot.style import (
     colour_bar,
     fitted_state,
     label_axes,
-    thinned,
 )
 
 _PANELS = 4

@@ -11,9 +11,9 @@ from matplotlib.figure import Figure
 from dynaclust.base.arrays import Floats, Integers
 from dynaclust.base.atomic import replacing
 from dynaclust.base.report import counted
+from dynaclust.base.sampling import thinned
 from dynaclust.data.scaling import Scaling
 from dynaclust.plot import clusters, correlation, dendrogram, raster, segments
-from dynaclust.plot.style import thinned
 
 _DOTS_PER_INCH = 200
 _PANEL = (5.0, 4.4)

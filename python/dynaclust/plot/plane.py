@@ -8,7 +8,7 @@ import numpy as np
 
 from dynaclust.base.arrays import Floats, Integers, dense, is_sparse
 from dynaclust.base.blocks import row_blocks
-from dynaclust.plot.style import thinned
+from dynaclust.base.sampling import thinned
 
 _SAMPLE = 50_000
 _SAMPLE_CELLS = 2_000_000

@@ -7,8 +7,9 @@ from matplotlib.axes import Axes
 
 from dynaclust.base.arrays import NOISE, Integers, number_by_size
 from dynaclust.base.palette import label_colours
+from dynaclust.base.sampling import thinned
 from dynaclust.model.spiking import Spikes
-from dynaclust.plot.style import INK, axes_or_new, fitted_state, label_axes, thinned
+from dynaclust.plot.style import INK, axes_or_new, fitted_state, label_axes
 
 _MOST_NEURONS = 1500
 

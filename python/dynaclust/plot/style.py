@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.patheffects import withStroke
 
@@ -43,10 +42,3 @@ def fitted_state(model: Any, attribute: str, wanted: str) -> Any:
     if not hasattr(state, attribute):
         raise TypeError(f"this plot needs a fitted {wanted}, not this {type(model).__name__}")
     return state
-
-
-def thinned(count: int, most: int) -> Any:
-    """Repeatable random positions, in order: all of them if there are no more than `most`."""
-    if count <= most:
-        return np.arange(count)
-    return np.sort(np.random.default_rng(0).choice(count, most, replace=False))

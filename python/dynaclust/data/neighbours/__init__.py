@@ -10,7 +10,7 @@ from dynaclust.data.metrics import Metric
 from dynaclust.data.neighbours.lists import Neighbours
 from dynaclust.data.neighbours.points import PointIndex, index_points
 from dynaclust.data.neighbours.precomputed import DistanceIndex, index_distances
-from dynaclust.data.neighbours.sites import Sites
+from dynaclust.data.sites import Sites
 
 __all__ = ["Index", "Neighbourhood", "Neighbours", "Sites", "find_neighbours"]
 

@@ -8,11 +8,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from dynaclust.base.arrays import Floats, Integers, is_sparse
+from dynaclust.base.arrays import Floats, Integers, Table, is_sparse
 from dynaclust.base.axes import leading_axes
 from dynaclust.base.runtime import Job
 from dynaclust.base.sampling import evenly
-from dynaclust.data.metrics import Table
 from dynaclust.data.neighbours.plans import (
     AllPairs,
     Cells,

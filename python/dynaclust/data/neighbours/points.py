@@ -7,15 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from dynaclust.base.arrays import Floats, Integers, is_sparse
+from dynaclust.base.arrays import Floats, Integers, Table, is_sparse
 from dynaclust.base.blocks import row_blocks
 from dynaclust.base.runtime import Job
-from dynaclust.data.metrics import Metric, Table, as_table
+from dynaclust.data.metrics import Metric, as_table
 from dynaclust.data.neighbours.lists import Neighbours
 from dynaclust.data.neighbours.planning import plan_search
 from dynaclust.data.neighbours.plans import AllPairs, Exhaustive, Plan, Sketch, Tree
 from dynaclust.data.neighbours.search import Search, SparseSearch, TreeSearch
-from dynaclust.data.neighbours.sites import Sites, rank_rows, representatives
+from dynaclust.data.sites import Sites, rank_rows, representatives
 
 
 @dataclass(frozen=True)

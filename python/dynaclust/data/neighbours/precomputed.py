@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from dynaclust.base.arrays import Flags, Floats, Integers, is_sparse
+from dynaclust.base.arrays import Flags, Floats, Integers, Table, is_sparse
 from dynaclust.base.blocks import row_blocks
 from dynaclust.base.runtime import Job, run_tasks
 from dynaclust.data.distance_matrix import checked_distances, checked_new_distances, symmetric_rows
-from dynaclust.data.metrics import Metric, Table
+from dynaclust.data.metrics import Metric
 from dynaclust.data.neighbours.lists import Neighbours
-from dynaclust.data.neighbours.sites import Sites, rank_rows, representatives
+from dynaclust.data.sites import Sites, rank_rows, representatives
 
 
 @dataclass(frozen=True)

@@ -4,10 +4,10 @@ from abc import ABC, abstractmethod
 
 import numpy as np
 
-from dynaclust.base.arrays import Floats, Integers
+from dynaclust.base.arrays import Floats, Integers, Table
 from dynaclust.base.blocks import blocks
 from dynaclust.base.runtime import Job, run_tasks
-from dynaclust.data.metrics import Table, minkowski_distances
+from dynaclust.data.metrics import minkowski_distances
 from dynaclust.data.neighbours.lists import Neighbours
 from dynaclust.data.neighbours.plans import Single, Tree
 

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from dynaclust.base.arrays import Integers
-from dynaclust.data.metrics import Table
+from dynaclust.base.arrays import Integers, Table
 from dynaclust.data.neighbours.faiss_search import CellSearch
 from dynaclust.data.neighbours.lists import Neighbours
 from dynaclust.data.neighbours.plans import Sketch

@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from dynaclust._core import Runner
-from dynaclust.base.arrays import Floats, dense, finite_rows
+from dynaclust.base.arrays import Floats, Table, dense, finite_rows
 from dynaclust.base.blocks import blocks
 from dynaclust.base.runtime import Job
-from dynaclust.data.metrics import Table, as_table
+from dynaclust.data.metrics import as_table
 from dynaclust.data.rows import limits
 from dynaclust.data.rows.weights import checked_weights, summing_exactly
 

@@ -6,11 +6,10 @@ clusters that never touch, and inside one that has no neck.
 
 import numpy as np
 
-from dynaclust.base.arrays import Floats, is_sparse
+from dynaclust.base.arrays import Floats, Table, is_sparse
 from dynaclust.base.blocks import row_blocks
 from dynaclust.base.runtime import one_blas_thread
 from dynaclust.data.distance_matrix import symmetric_rows
-from dynaclust.data.metrics import Table
 from dynaclust.data.neighbours import Neighbourhood
 from dynaclust.data.neighbours.points import PointIndex
 from dynaclust.data.neighbours.precomputed import rows_of_sites

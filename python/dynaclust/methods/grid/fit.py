@@ -5,9 +5,8 @@ from dataclasses import fields
 import numpy as np
 
 from dynaclust._core import grid as core
-from dynaclust.base.arrays import Floats
+from dynaclust.base.arrays import Floats, Table
 from dynaclust.base.runtime import Job
-from dynaclust.data.metrics import Table
 from dynaclust.data.rows.source import ArrayRows, Rows
 from dynaclust.methods.options import FieldOptions
 from dynaclust.model.field import FieldModel

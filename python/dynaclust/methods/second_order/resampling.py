@@ -10,7 +10,7 @@ from sklearn.utils.validation import has_fit_parameter
 
 from dynaclust.base.arrays import NOISE, Integers, look_up, numbered
 from dynaclust.base.runtime import Job
-from dynaclust.data.neighbours.sites import representatives
+from dynaclust.data.sites import representatives
 from dynaclust.methods.second_order.options import SecondOrderOptions
 from dynaclust.methods.spiking import heuristics
 from dynaclust.methods.spiking.neurons import Population

@@ -14,7 +14,7 @@ from dynaclust.data.distance_matrix import checked_distances, symmetric_rows
 from dynaclust.data.metrics import Metric, as_table, minkowski_distances
 from dynaclust.data.neighbours import Neighbourhood, Neighbours, Sites, find_neighbours
 from dynaclust.data.neighbours.points import PointIndex
-from dynaclust.data.neighbours.sites import rank_rows, representatives
+from dynaclust.data.sites import rank_rows, representatives
 from dynaclust.methods.spiking import heuristics
 from dynaclust.methods.spiking.options import NeuronOptions
 from dynaclust.model.nearest_site import NearestSite

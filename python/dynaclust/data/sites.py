@@ -5,9 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from dynaclust import _core
-from dynaclust.base.arrays import Flags, Floats, Integers, is_sparse
+from dynaclust.base.arrays import Flags, Floats, Integers, Table, is_sparse
 from dynaclust.base.runtime import Job
-from dynaclust.data.metrics import Table
 
 
 @dataclass(frozen=True)
