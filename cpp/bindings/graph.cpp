@@ -1,10 +1,16 @@
-#include "graph.hpp"
-
+#include "dynaclust/errors.hpp"
 #include "dynaclust/graph/field.hpp"
 #include "dynaclust/graph/row_ranks.hpp"
+#include "hierarchy.hpp"
 
 namespace dynaclust::bindings {
 namespace {
+
+NeighbourLists neighbour_lists(const Array<std::int32_t>& indices) {
+  require(indices.ndim() == 2, "neighbour lists must be a two-dimensional array");
+  return {view(indices), static_cast<std::size_t>(indices.shape(0)),
+          static_cast<std::size_t>(indices.shape(1))};
+}
 
 template <typename Value>
 auto ranks_of(const Array<Value>& rows, const Runner& runner) {
@@ -19,20 +25,14 @@ py::dict evolved(const Array<std::int32_t>& indices, const Array<float>& distanc
   graph::Field field = without_gil([&] {
     return graph::evolve(sites, {least_mass, bandwidth, rungs, finest, lateral}, runner);
   });
-  std::vector<std::int32_t> joins;
-  std::vector<float> join_times;
-  for (const Join& join : field.joins) {
-    joins.insert(joins.end(), {join.first, join.second});
-    join_times.push_back(join.time);
-  }
   using namespace py::literals;
-  return py::dict(
-      "basins"_a = to_array(std::move(field.basins)), "reach"_a = to_array(std::move(field.reach)),
-      "horizon"_a = to_array(std::move(field.horizon)),
-      "births"_a = to_array(std::move(field.births)),
-      "significance"_a = to_array(std::move(field.significance)),
-      "joins"_a = to_array(std::move(joins)), "join_times"_a = to_array(std::move(join_times)),
-      "ranking"_a = to_array(std::move(field.ranking)), "clusters"_a = field.clusters);
+  return py::dict("basins"_a = to_array(std::move(field.basins)),
+                  "reach"_a = to_array(std::move(field.reach)),
+                  "horizon"_a = to_array(std::move(field.horizon)),
+                  "births"_a = to_array(std::move(field.births)),
+                  "significance"_a = to_array(std::move(field.significance)),
+                  "joins"_a = pairs_of(field.joins), "join_times"_a = times_of(field.joins),
+                  "ranking"_a = to_array(std::move(field.ranking)), "clusters"_a = field.clusters);
 }
 
 }  // namespace

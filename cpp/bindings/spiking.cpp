@@ -39,13 +39,10 @@ py::list join_each(const HeldNetwork& held, const Array<double>& log_densities,
                    const std::vector<Array<std::int32_t>>& solutions, const BoundaryTest& test,
                    std::size_t clusters, const Runner& runner) {
   const auto& graph = std::get<SparseNetwork>(held.network);
-  std::vector<std::vector<std::int32_t>> joined(solutions.size());
-  without_gil([&] {
-    runner.parallel_for(solutions.size(), [&](std::size_t k) {
-      joined[k] =
-          join_assemblies(graph, view(log_densities), view(solutions[k]), test, clusters, runner);
-    });
-  });
+  std::vector<Span<const std::int32_t>> views;
+  for (const auto& solution : solutions) views.push_back(view(solution));
+  auto joined = without_gil(
+      [&] { return join_in_each(graph, view(log_densities), views, test, clusters, runner); });
   py::list results;
   for (auto& names : joined) results.append(to_array(std::move(names)));
   return results;

@@ -142,4 +142,15 @@ std::vector<std::int32_t> join_assemblies(const SparseNetwork& graph,
   return names;
 }
 
+std::vector<std::vector<std::int32_t>> join_in_each(
+    const SparseNetwork& graph, Span<const double> log_densities,
+    const std::vector<Span<const std::int32_t>>& solutions, const BoundaryTest& test,
+    std::size_t clusters, const Runner& runner) {
+  std::vector<std::vector<std::int32_t>> joined(solutions.size());
+  runner.parallel_for(solutions.size(), [&](std::size_t k) {
+    joined[k] = join_assemblies(graph, log_densities, solutions[k], test, clusters, runner);
+  });
+  return joined;
+}
+
 }  // namespace dynaclust::spiking

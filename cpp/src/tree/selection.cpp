@@ -1,8 +1,11 @@
 #include "dynaclust/tree/selection.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <tuple>
 #include <unordered_map>
+
+#include "dynaclust/errors.hpp"
 
 namespace dynaclust {
 namespace {
@@ -75,6 +78,27 @@ std::vector<std::int32_t> rank_basins(const MergeTree& tree, Span<const std::int
   };
   std::sort(ranking.begin(), ranking.end(), [&](auto a, auto b) { return key(a) < key(b); });
   return ranking;
+}
+
+RankedTree span_basins(Span<const float> births, Span<const double> mass,
+                       Span<const std::int32_t> seeds, std::vector<Join> candidates,
+                       float end_time) {
+  require(!births.empty() && mass.size() == births.size(), "each basin needs a birth and a mass");
+  const auto is_basin = [&](std::int32_t basin) { return std::size_t(basin) < births.size(); };
+  const auto is_of_basins = [&](const Join& join) {
+    return is_basin(join.first) && is_basin(join.second);
+  };
+  require(std::all_of(seeds.begin(), seeds.end(), is_basin) &&
+              std::all_of(candidates.begin(), candidates.end(), is_of_basins),
+          "a seed or pair is not of basins");
+  std::vector<std::int32_t> basins(births.size());
+  std::iota(basins.begin(), basins.end(), 0);
+  const std::vector<float> weights(mass.begin(), mass.end());
+  std::vector<Peak> peaks;
+  for (const std::int32_t basin : basins) peaks.push_back({births[basin], weights[basin]});
+  MergeTree tree(std::move(peaks), std::move(candidates), end_time);
+  tree.weigh(basins, births, weights);
+  return {tree.joins(), rank_basins(tree, seeds, mass)};
 }
 
 double agreement(Span<const std::int32_t> first, Span<const std::int32_t> second,

@@ -1,22 +1,57 @@
 """Array types, sparse and dense tables, and the numbering of groups."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any, Protocol, Self, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+if TYPE_CHECKING:
+    from typing_extensions import TypeIs
+
 Floats = NDArray[np.floating[Any]]
 Integers = NDArray[np.integer[Any]]
 Flags = NDArray[np.bool_]
+# An entry for each row. If the rows were a Dask collection, this is a lazy array.
+PerRow: TypeAlias = NDArray[Any] | Any
 
 NOISE = -1
 
 
-def is_sparse(table: Any) -> bool:
+class Sparse(Protocol):
+    """What we use of SciPy's compressed rows, which have no annotations and are slow to import."""
+
+    shape: tuple[int, int]
+    ndim: int
+    dtype: np.dtype[Any]
+    nnz: int
+    data: Floats
+    indices: Integers
+    indptr: Integers
+
+    def __getitem__(self, key: Any) -> Any: ...
+    def __le__(self, bound: float) -> Any: ...
+    def __abs__(self) -> Self: ...
+    def __sub__(self, other: Any) -> Self: ...
+    def __truediv__(self, unit: float) -> Self: ...
+    def __matmul__(self, axes: Floats) -> Floats: ...
+    def max(self, axis: int | None = ...) -> Any: ...
+    def power(self, power: float) -> Any: ...
+    def copy(self) -> Self: ...
+    def astype(self, dtype: type, *, copy: bool = ...) -> Self: ...
+    def toarray(self) -> Floats: ...
+    def tocsr(self) -> Self: ...
+    def tocoo(self) -> Any: ...
+
+
+Table: TypeAlias = Floats | Sparse  # Rows of numbers, or of distances.
+Form = TypeVar("Form", bound=Table)  # Dense in, dense out; sparse in, sparse out.
+
+
+def is_sparse(table: object) -> "TypeIs[Sparse]":
     return hasattr(table, "tocsr")
 
 
-def dense(table: Any) -> Floats:
+def dense(table: Table) -> Floats:
     return unmasked(table.toarray() if is_sparse(table) else table)
 
 
@@ -29,12 +64,22 @@ def unmasked(values: Any) -> NDArray[Any]:
     return np.asarray(values)
 
 
-def finite_rows(table: Any) -> Flags:
+def finite_rows(table: Table) -> Flags:
     finite = np.isfinite(table.data if is_sparse(table) else table)
     whole = np.ones(table.shape[0], bool)
     if not finite.all():
         whole[table.tocoo().row[~finite] if is_sparse(table) else ~finite.all(axis=1)] = False
     return whole
+
+
+def components(first: Integers, second: Integers, count: int) -> Integers:
+    """The connected group of each of `count` items, given the two ends of each link."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    links = coo_array((np.ones(len(first)), (first, second)), shape=(count, count))
+    groups: Integers = connected_components(links, directed=False)[1]
+    return groups
 
 
 def numbered(groups: Integers) -> Integers:
@@ -61,6 +106,3 @@ def number_by_size(groups: Integers, weights: Floats | None = None) -> Integers:
     numbers = np.full(len(sizes) + 1, NOISE, dtype=np.int32)
     numbers[order + 1] = np.arange(len(order))
     return numbers.take(shifted)
-
-
-Table = Any  # A two-dimensional NumPy array, or a SciPy sparse array in compressed rows.

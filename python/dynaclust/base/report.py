@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from dynaclust.base.arrays import Floats, Integers
+from dynaclust.base.arrays import Floats, Integers, PerRow
 from dynaclust.base.blocks import row_blocks
 
 _SHOWN = 20
@@ -32,7 +32,7 @@ class Tally:
             return self._sums[:, 1:] / self.sizes[1:]
 
 
-def tally_of(labels: Any, n_clusters: int) -> Tally:
+def tally_of(labels: PerRow, n_clusters: int) -> Tally:
     """The labels of a streamed fit are a lazy array, or one on disk."""
     tally = Tally(n_clusters)
     if hasattr(labels, "dask"):

@@ -8,9 +8,12 @@ from contextlib import contextmanager
 from functools import cache
 from itertools import islice
 from numbers import Integral
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from dynaclust import _core
+
+if TYPE_CHECKING:
+    from tqdm import tqdm
 
 
 @cache
@@ -31,7 +34,7 @@ def thread_count(n_jobs: int | None) -> int:
 class Job:
     """One piece of work: the core's runner, and the progress bar if there is one."""
 
-    def __init__(self, n_jobs: int | None = None, bar: Any = None) -> None:
+    def __init__(self, n_jobs: int | None = None, bar: "tqdm[Any] | None" = None) -> None:
         self._bar = bar
         tick = None if bar is None else lambda: bar.update(0)
         self.runner = _core.Runner(thread_count(n_jobs), tick)

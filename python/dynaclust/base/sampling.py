@@ -1,14 +1,16 @@
 """Seeds, and samples that stand for all of their weighted items."""
 
 from numbers import Integral
-from typing import Any
+from typing import TypeAlias, cast
 
 import numpy as np
 
-from dynaclust.base.arrays import Floats, Integers
+from dynaclust.base.arrays import Floats, Form, Integers
+
+Seed: TypeAlias = "int | np.random.Generator | np.random.RandomState | None"
 
 
-def seed_from(random_state: Any) -> int:
+def seed_from(random_state: Seed) -> int:
     """Takes what scikit-learn's `random_state` does, or a NumPy generator."""
     if isinstance(random_state, Integral) and 0 <= int(random_state) < 2**32:
         return int(random_state)
@@ -22,9 +24,9 @@ def seed_from(random_state: Any) -> int:
     )
 
 
-def evenly(rows: Any, most: int) -> Any:
+def evenly(rows: Form, most: int) -> Form:
     """At most this many rows, at equal steps from the first."""
-    return rows[:: max(1, -(-rows.shape[0] // most))]
+    return cast(Form, rows[:: max(1, -(-rows.shape[0] // most))])
 
 
 def priority_sample(weights: Floats, size: int, seed: int) -> tuple[Integers, Floats]:
@@ -40,7 +42,7 @@ def priority_sample(weights: Floats, size: int, seed: int) -> tuple[Integers, Fl
     return kept, np.maximum(weights[kept], priorities[order[size]])
 
 
-def thinned(count: int, most: int) -> Any:
+def thinned(count: int, most: int) -> Integers:
     """Repeatable random positions, in order: all of them if there are no more than `most`."""
     if count <= most:
         return np.arange(count)

@@ -4,11 +4,11 @@ Infinity, or a pair that a sparse matrix does not store, means that two rows are
 """
 
 from math import isqrt
-from typing import Any
+from typing import Any, cast, overload
 
 import numpy as np
 
-from dynaclust.base.arrays import Flags, Floats, Table, is_sparse, unmasked
+from dynaclust.base.arrays import Flags, Floats, Integers, Sparse, Table, dense, is_sparse, unmasked
 from dynaclust.base.blocks import row_blocks
 from dynaclust.data.metrics import as_table
 
@@ -16,7 +16,11 @@ from dynaclust.data.metrics import as_table
 _ROUNDING = 0.01
 
 
-def checked_distances(data: Any) -> tuple[Table, Flags]:
+@overload
+def checked_distances(data: Floats) -> tuple[Floats, Flags]: ...
+@overload
+def checked_distances(data: Sparse) -> tuple[Sparse, Flags]: ...
+def checked_distances(data: Table) -> tuple[Table, Flags]:
     """A square matrix, and which rows have distances at all (the others are all NaN).
 
     A dense matrix is not copied, so its halves may differ by rounding: read it with
@@ -29,7 +33,7 @@ def checked_distances(data: Any) -> tuple[Table, Flags]:
     if matrix.ndim == 1:
         matrix = square_from_condensed(matrix)
     _require_square(matrix.shape)
-    matrix = as_table(matrix)
+    matrix = dense(as_table(matrix))
     size = len(matrix)
     gaps = np.concatenate([np.isnan(matrix[rows]).sum(axis=1) for rows in row_blocks(size, size)])
     known = gaps < max(size - 1, 1)
@@ -47,7 +51,7 @@ def checked_distances(data: Any) -> tuple[Table, Flags]:
     return matrix, known
 
 
-def symmetric_rows(matrix: Floats, rows: Any) -> Floats:
+def symmetric_rows(matrix: Floats, rows: Integers | slice) -> Floats:
     """Some rows of a checked dense matrix, averaged with their columns."""
     means: Floats = np.maximum(matrix[rows] / 2 + matrix[:, rows].T / 2, 0)
     return means
@@ -58,15 +62,15 @@ def dense_distances(data: Any) -> Floats:
     matrix, known = checked_distances(data)
     if is_sparse(matrix):
         stored = matrix.tocoo()
-        dense = np.full(matrix.shape, np.inf)
-        dense[stored.row, stored.col] = stored.data
+        square = np.full(matrix.shape, np.inf)
+        square[stored.row, stored.col] = stored.data
     else:
-        dense = symmetric_rows(matrix, slice(None)).astype(np.float64, copy=False)
-    np.fill_diagonal(dense, np.where(known, 0, np.nan))
-    return dense
+        square = symmetric_rows(matrix, slice(None)).astype(np.float64, copy=False)
+    np.fill_diagonal(square, np.where(known, 0, np.nan))
+    return square
 
 
-def checked_new_distances(data: Any, fitted_rows: int) -> Table:
+def checked_new_distances(data: Table, fitted_rows: int) -> Table:
     """Distances from new rows to every row of the fit."""
     matrix = data.tocsr() if is_sparse(data) else as_table(data)
     if matrix.shape[1] != fitted_rows:
@@ -123,7 +127,7 @@ def _fault(row: int, column: int, value: float, mirror: float) -> ValueError:
     )
 
 
-def _checked_sparse(data: Any) -> Table:
+def _checked_sparse(data: Sparse) -> Sparse:
     from scipy.sparse import csr_array
 
     # Sparse arithmetic drops stored zeros, which here mark duplicates, so pair the cells by hand.
@@ -145,4 +149,5 @@ def _checked_sparse(data: Any) -> Table:
     row, column = np.divmod(cells, size)
     kept = (row != column) & np.isfinite(means)
     offsets = np.searchsorted(row[kept], np.arange(size + 1))
-    return csr_array((np.maximum(means[kept], 0), column[kept], offsets), shape=data.shape)
+    parts = np.maximum(means[kept], 0), column[kept], offsets
+    return cast(Sparse, csr_array(parts, shape=data.shape))

@@ -32,15 +32,16 @@ METRICS = (
 
 def as_table(data: Any) -> Table:
     """Floating-point rows; float32 stays as it is. The caller's data is never written to."""
+    table: Table
     if is_sparse(data):
         from scipy.sparse import csr_array
 
-        table = csr_array(data, dtype=_float_type(data), copy=True)
-        table.sum_duplicates()
-        table.eliminate_zeros()
+        table = sparse = csr_array(data, dtype=_float_type(data), copy=True)
+        sparse.sum_duplicates()
+        sparse.eliminate_zeros()
     else:
-        table = unmasked(data)
-        table = np.asarray(table, dtype=_float_type(table), order="C")
+        values = unmasked(data)
+        table = np.asarray(values, dtype=_float_type(values), order="C")
     if table.ndim != 2 or table.shape[1] == 0:
         raise ValueError(f"expected rows with at least one column, not the shape {table.shape}")
     return table
@@ -113,6 +114,7 @@ class Metric:
         """The metric with whatever it learns from projected rows."""
         if self.name != "mahalanobis":
             return self
+        points = dense(points)
         centre = np.median(points, axis=0).astype(np.float64)
         if self.whitening is None:
             return replace(self, centre=centre, whitening=_whitening(points - centre, weights))
@@ -123,7 +125,9 @@ class Metric:
 
     def whiten(self, points: Table) -> Table:
         """The second half of the map."""
-        return points if self.whitening is None else (points - self.centre) @ self.whitening
+        if self.whitening is None or self.centre is None:
+            return points
+        return (dense(points) - self.centre) @ self.whitening
 
     def from_mapped(self, distances: Floats) -> Floats:
         """Distances between mapped rows, in the metric's own terms."""
@@ -145,9 +149,9 @@ def _unit_rows(table: Table) -> Table:
         unit.data /= np.repeat(largest, lengths)
         unit.data /= np.repeat(np.sqrt(unit.power(2).sum(axis=1)), lengths)
         return unit
-    unit = table / largest[:, None]
-    unit /= np.sqrt(np.einsum("ij,ij->i", unit, unit))[:, None]
-    return unit
+    rows: Floats = table / largest[:, None]
+    rows /= np.sqrt(np.einsum("ij,ij->i", rows, rows))[:, None]
+    return rows
 
 
 def _on_sphere(table: Floats) -> Floats:

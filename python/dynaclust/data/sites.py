@@ -33,6 +33,12 @@ def rank_rows(table: Table, job: Job) -> Integers:
     return _core.graph.rank_rows(np.ascontiguousarray(table), job.runner)
 
 
+def rows_of_sites(site_of_row: Integers) -> Integers:
+    """One row of each site."""
+    kept = np.flatnonzero(site_of_row >= 0)
+    return kept[representatives(site_of_row[kept])]
+
+
 def representatives(ranks: Integers) -> Integers:
     """One row of each rank."""
     rows = np.empty(ranks.max(initial=-1) + 1, dtype=np.intp)

@@ -1,20 +1,20 @@
 """What every estimator shares: the checks on its input, and the way to and from its model."""
 
 import warnings
-from collections.abc import Callable
 from typing import Any, ClassVar, Generic, TypeVar, cast
 
 import numpy as np
+from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from dynaclust.base.arrays import Table, unmasked
+from dynaclust.base.arrays import PerRow, Table, unmasked
 from dynaclust.base.report import print_clusters, tally_of
-from dynaclust.base.runtime import Job, running
+from dynaclust.base.runtime import running
 from dynaclust.data.distance_matrix import square_from_condensed
 from dynaclust.data.rows.opening import in_chunks, is_dask
-from dynaclust.data.rows.source import ArrayRows, Rows
+from dynaclust.data.rows.source import ArrayRows, RowFunction, Rows
 from dynaclust.methods import dispatch
 from dynaclust.model.fitted import Model
 
@@ -39,11 +39,11 @@ class Clusterer(ClusterMixin, BaseEstimator, Generic[Fitted]):  # type: ignore[m
     def n_clusters_(self) -> int:
         return self.model_.n_clusters
 
-    def predict(self, X: Any) -> Any:
+    def predict(self, X: Any) -> PerRow:
         """The cluster of each new row's nearest neuron, or -1 if a void lies between them."""
         return self._for_rows(self._rows(X), self.model_.predict)
 
-    def _fit(self, X: Any, sample_weight: Any, options: dispatch.Options) -> Rows:
+    def _fit(self, X: Any, sample_weight: ArrayLike | None, options: dispatch.Options) -> Rows:
         rows = self._rows(X, sample_weight, fitting=True)
         with running(self.n_jobs, self.verbose) as job:
             model = dispatch.fit(rows, options, job)
@@ -54,7 +54,7 @@ class Clusterer(ClusterMixin, BaseEstimator, Generic[Fitted]):  # type: ignore[m
             print_clusters(tally_of(self.labels_, model.n_clusters), model.quality())
         return rows
 
-    def _for_rows(self, rows: Rows, function: Callable[[Table, Job], Any]) -> Any:
+    def _for_rows(self, rows: Rows, function: RowFunction) -> PerRow:
         """A model that the command line saved brings its scaling, which new rows get first."""
         scaling = vars(self).get("scaling_")
         with running(self.n_jobs, self.verbose) as job:
@@ -62,7 +62,9 @@ class Clusterer(ClusterMixin, BaseEstimator, Generic[Fitted]):  # type: ignore[m
                 return rows.map(function, job)
             return rows.map(lambda table, own: function(scaling.apply(table), own), job)
 
-    def _rows(self, X: Any, sample_weight: Any = None, *, fitting: bool = False) -> Rows:
+    def _rows(
+        self, X: Any, sample_weight: ArrayLike | None = None, *, fitting: bool = False
+    ) -> Rows:
         """A float32 or float64 array or CSR matrix is not copied."""
         rows = in_chunks(X) if self._reads_chunks and self.metric != "precomputed" else None
         if rows is not None:

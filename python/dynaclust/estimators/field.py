@@ -4,18 +4,21 @@ from collections.abc import Callable
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Literal, Self
 
+from numpy.typing import ArrayLike
 from scipy.sparse import issparse
 from sklearn.exceptions import NotFittedError
 from sklearn.utils.metaestimators import available_if
 
-from dynaclust.base.arrays import Floats, Table
+from dynaclust.base.arrays import Floats, PerRow, Table
 from dynaclust.base.runtime import Job, running
+from dynaclust.base.sampling import Seed
 from dynaclust.estimators.base import Clusterer, warn_of_rows_not_finite
 from dynaclust.methods.options import FieldOptions
 from dynaclust.methods.stream import FittedRows, Stream
 from dynaclust.model.field import FieldModel
 from dynaclust.model.hierarchy import Hierarchy
 from dynaclust.model.streamed_rows import StreamedRows, without_rows
+from dynaclust.neural_field.neural_field import NeuralField
 
 if TYPE_CHECKING:
     import polars as pl
@@ -79,11 +82,11 @@ class FieldClustering(Clusterer[FieldModel]):
         noise: bool = True,
         metric: str = "euclidean",
         metric_params: dict[str, Any] | None = None,
-        field: Any = None,
+        field: NeuralField | None = None,
         lifetime: Literal["T", "clustering"] = "T",
-        times: Any = None,
+        times: ArrayLike | None = None,
         n_jobs: int | None = None,
-        random_state: Any = 0,
+        random_state: Seed = 0,
         verbose: bool = False,
     ) -> None:
         self.n_clusters = n_clusters
@@ -99,7 +102,7 @@ class FieldClustering(Clusterer[FieldModel]):
         self.random_state = random_state
         self.verbose = verbose
 
-    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+    def fit(self, X: Any, y: Any = None, sample_weight: ArrayLike | None = None) -> Self:
         """A memory map, a Dask array or a Dask data frame is read in chunks."""
         options = FieldOptions.of(vars(self))
         self._forget("_stream", "_fitted_rows", "model_", "labels_")
@@ -107,7 +110,7 @@ class FieldClustering(Clusterer[FieldModel]):
         return self
 
     @available_if(lambda self: self.metric != "precomputed")  # type: ignore[untyped-decorator]
-    def partial_fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+    def partial_fit(self, X: Any, y: Any = None, sample_weight: ArrayLike | None = None) -> Self:
         """Add a batch to the rows seen so far, in bounded memory.
 
         The field is fitted when a result is next asked for. `labels_` are the last batch's.
@@ -130,11 +133,11 @@ class FieldClustering(Clusterer[FieldModel]):
         warn_of_rows_not_finite(not_finite)
         return self
 
-    def predict(self, X: Any) -> Any:
+    def predict(self, X: Any) -> PerRow:
         """The cluster that each new row falls in, or -1. For Dask input, a lazy array."""
         return self._answer(X, FieldModel.predict)
 
-    def predict_proba(self, X: Any) -> Any:
+    def predict_proba(self, X: Any) -> PerRow:
         """A column for each cluster. Rows sum to at most 1, and to 0 for noise."""
         # On such input, scikit-learn's checks accept only a classifier's shape or a refusal.
         if issparse(X) and X.shape[-1] <= 3:
@@ -150,11 +153,11 @@ class FieldClustering(Clusterer[FieldModel]):
         return self.model_.hierarchy
 
     @property
-    def probabilities_(self) -> Any:
+    def probabilities_(self) -> PerRow:
         return self.model_.probabilities()
 
     @property
-    def outlier_scores_(self) -> Any:
+    def outlier_scores_(self) -> PerRow:
         return self.model_.outlier_scores()
 
     @property
@@ -170,7 +173,7 @@ class FieldClustering(Clusterer[FieldModel]):
             return self._stream.fit(job)
 
     @cached_property
-    def labels_(self) -> Any:
+    def labels_(self) -> PerRow:  # type: ignore[override]
         return self.model_.labels()
 
     def __getstate__(self) -> dict[str, Any]:
@@ -180,7 +183,7 @@ class FieldClustering(Clusterer[FieldModel]):
             dropped.add("labels_")
         return {name: kept for name, kept in super().__getstate__().items() if name not in dropped}
 
-    def _answer(self, X: Any, method: Callable[[FieldModel, Table, Job], Any]) -> Any:
+    def _answer(self, X: Any, method: Callable[[FieldModel, Table, Job], Any]) -> PerRow:
         rows = self._rows(X)
         # Dask's workers need none of the training rows.
         model = self.model_ if rows.is_small else without_rows(self.model_)

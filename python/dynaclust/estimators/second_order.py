@@ -2,7 +2,10 @@
 
 from typing import Any, Literal, Self
 
-from dynaclust.base.arrays import Floats, Integers
+from numpy.typing import ArrayLike
+
+from dynaclust.base.arrays import Floats, Integers, PerRow
+from dynaclust.base.sampling import Seed
 from dynaclust.estimators.base import Clusterer
 from dynaclust.methods.second_order.options import SecondOrderOptions
 from dynaclust.methods.second_order.solutions import distinct_solutions
@@ -70,7 +73,7 @@ class SecondOrderClustering(Clusterer[SecondOrderModel]):
         n_neighbors: int = heuristics.NEIGHBOURS,
         max_neurons: int | Auto | None = "auto",
         n_jobs: int | None = None,
-        random_state: Any = 0,
+        random_state: Seed = 0,
         verbose: bool = False,
     ) -> None:
         self.n_clusters = n_clusters
@@ -88,7 +91,7 @@ class SecondOrderClustering(Clusterer[SecondOrderModel]):
         self.random_state = random_state
         self.verbose = verbose
 
-    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+    def fit(self, X: Any, y: Any = None, sample_weight: ArrayLike | None = None) -> Self:
         self._fit(X, sample_weight, SecondOrderOptions.of(vars(self)))
         return self
 
@@ -101,7 +104,7 @@ class SecondOrderClustering(Clusterer[SecondOrderModel]):
         return self.model_.stability()[1]
 
     @property
-    def solutions_(self) -> Any:
+    def solutions_(self) -> PerRow:
         return self.model_.solutions_of(slice(None))
 
     @property

@@ -3,8 +3,10 @@
 import warnings
 from typing import Any, Literal, Self
 
+from numpy.typing import ArrayLike
 from sklearn.exceptions import ConvergenceWarning
 
+from dynaclust.base.sampling import Seed
 from dynaclust.estimators.base import Clusterer
 from dynaclust.methods.spiking import heuristics
 from dynaclust.methods.spiking.options import Auto, SpikingOptions
@@ -92,7 +94,7 @@ class SpikingClustering(Clusterer[SpikingModel]):
         n_neighbors: int = heuristics.NEIGHBOURS,
         max_neurons: int | Auto | None = "auto",
         n_jobs: int | None = None,
-        random_state: Any = 0,
+        random_state: Seed = 0,
         verbose: bool = False,
     ) -> None:
         self.n_clusters = n_clusters
@@ -116,7 +118,7 @@ class SpikingClustering(Clusterer[SpikingModel]):
         self.random_state = random_state
         self.verbose = verbose
 
-    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+    def fit(self, X: Any, y: Any = None, sample_weight: ArrayLike | None = None) -> Self:
         options = SpikingOptions.of(vars(self))
         self._fit(X, sample_weight, options)
         if not self.period_ and (options.network.dense or self.max_cycles != "auto"):

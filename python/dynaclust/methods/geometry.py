@@ -4,8 +4,11 @@ from numbers import Integral
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.linalg import eigh
+from scipy.sparse.linalg import eigsh
 
 from dynaclust.base.arrays import Floats, numbered
+from dynaclust.base.axes import oriented
 from dynaclust.base.checks import check_number
 from dynaclust.data.distance_matrix import dense_distances
 from dynaclust.methods.spiking.ward import mean_distances
@@ -25,9 +28,6 @@ def classical_scaling(distances: Any, dimensions: int = 2) -> Floats:
 
     A column's sum of squares is its eigenvalue. An axis with no positive eigenvalue is all zeros.
     """
-    from scipy.linalg import eigh
-    from scipy.sparse.linalg import eigsh
-
     check_number("dimensions", dimensions, Integral, 1)
     products = _complete(distances)
     size, unit = len(products), products.max() or 1
@@ -41,9 +41,8 @@ def classical_scaling(distances: Any, dimensions: int = 2) -> Floats:
         values, vectors = eigsh(products, count, which="LA", v0=start)
     else:
         values, vectors = eigh(products, subset_by_index=(size - count, size - 1))
-    vectors *= np.sign(vectors[np.abs(vectors).argmax(axis=0), range(count)])
     coordinates = np.zeros((size, dimensions))
-    coordinates[:, :count] = (vectors * np.sqrt(np.maximum(values, 0)) * unit)[:, ::-1]
+    coordinates[:, :count] = (oriented(vectors) * np.sqrt(np.maximum(values, 0)) * unit)[:, ::-1]
     return coordinates
 
 

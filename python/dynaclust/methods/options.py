@@ -3,9 +3,15 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from numbers import Integral, Real
-from typing import Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
+
+from numpy.typing import ArrayLike
 
 from dynaclust.base.checks import ABOVE_ZERO, check_choice, check_number, fields_in
+from dynaclust.base.sampling import Seed
+
+if TYPE_CHECKING:
+    from dynaclust.neural_field.neural_field import NeuralField
 
 
 @dataclass(frozen=True)
@@ -18,10 +24,10 @@ class FieldOptions:
     noise: bool = True
     metric: str = "euclidean"
     metric_params: dict[str, Any] | None = None
-    field: Any = None
+    field: "NeuralField | None" = None
     lifetime: Literal["T", "clustering"] = "T"
-    times: Any = None
-    random_state: Any = 0
+    times: ArrayLike | None = None
+    random_state: Seed = 0
 
     @classmethod
     def of(cls, parameters: Mapping[str, Any]) -> Self:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 
-from dynaclust.base.arrays import NOISE, Floats, Integers
+from dynaclust.base.arrays import NOISE, Floats, Integers, PerRow, Table
 from dynaclust.base.runtime import Job
 from dynaclust.model.hierarchy import Hierarchy, Placement, labeller
 
@@ -17,10 +17,10 @@ if TYPE_CHECKING:
 class Predictor(Protocol):
     """What a fit keeps of its medium. It holds data alone, and no tuned constant."""
 
-    def place(self, points: Any, job: Job) -> Placement:
+    def place(self, points: Table, job: Job) -> Placement:
         """Where rows fall. Training rows fall where they did; rows that are not finite, nowhere."""
 
-    def surroundings(self, points: Any, job: Job) -> tuple[Integers, Floats]:
+    def surroundings(self, points: Table, job: Job) -> tuple[Integers, Floats]:
         """For each row, the basins of a few neurons around it (or -1) and the pull of each."""
 
 
@@ -34,7 +34,7 @@ class FieldModel:
     def n_clusters(self) -> int:
         return int(self.cluster_of_basin.max(initial=NOISE)) + 1
 
-    def labels(self) -> Any:
+    def labels(self) -> PerRow:
         return self.hierarchy.label_rows(self.cluster_of_basin)
 
     def lifetimes(self) -> Floats:
@@ -43,19 +43,19 @@ class FieldModel:
     def quality(self) -> dict[str, Floats]:
         return {"lifetime": self.lifetimes()}
 
-    def probabilities(self) -> Any:
+    def probabilities(self) -> PerRow:
         """Each training row's input as a share of its cluster's peak; 0 for noise."""
         return self.hierarchy.rows.map(self._share_of_peak(np.inf))
 
-    def outlier_scores(self) -> Any:
+    def outlier_scores(self) -> PerRow:
         """One minus that share. Noise is held against the highest peak of all."""
         share = self._share_of_peak(self.hierarchy.basins.peak.max(initial=1))
         return self.hierarchy.rows.map(lambda placement: 1 - share(placement))
 
-    def predict(self, points: Any, job: Job) -> Integers:
+    def predict(self, points: Table, job: Job) -> Integers:
         return labeller(self.cluster_of_basin)(self.medium.place(points, job))
 
-    def predict_proba(self, points: Any, job: Job) -> Floats:
+    def predict_proba(self, points: Table, job: Job) -> Floats:
         """A column for each cluster: the row's probability, shared among the clusters around it."""
         placement = self.medium.place(points, job)
         basins, pulls = self.medium.surroundings(points, job)

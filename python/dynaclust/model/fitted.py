@@ -1,8 +1,8 @@
 """What every kind of fitted state offers."""
 
-from typing import Any, Protocol
+from typing import Protocol
 
-from dynaclust.base.arrays import Floats, Integers, Table
+from dynaclust.base.arrays import Floats, Integers, PerRow, Table
 from dynaclust.base.runtime import Job
 
 
@@ -12,7 +12,7 @@ class Model(Protocol):
     @property
     def n_clusters(self) -> int: ...
 
-    def labels(self) -> Any:
+    def labels(self) -> PerRow:
         """Of the training rows: a NumPy array, or a lazy one if the rows were Dask's."""
 
     def predict(self, points: Table, job: Job, /) -> Integers: ...

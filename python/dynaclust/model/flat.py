@@ -1,11 +1,10 @@
 """A predictor for rows that lie on a line, plane or solid among more columns."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
-from dynaclust.base.arrays import Flags, Floats, Integers, dense
+from dynaclust.base.arrays import Flags, Floats, Integers, Table, dense
 from dynaclust.base.blocks import row_blocks
 from dynaclust.base.runtime import Job
 from dynaclust.data.metrics import Metric, as_table
@@ -30,7 +29,7 @@ class Flat:
             off = np.linalg.norm((centred - along @ self.axes.T) / self.thickness, axis=1)
         return along, ~(off <= 1)
 
-    def coordinates(self, points: Any, keep_strays: bool) -> Floats:
+    def coordinates(self, points: Table, keep_strays: bool) -> Floats:
         """NaN for rows that have no place."""
         table = as_table(points)
         if table.shape[1] != self.columns:
@@ -39,7 +38,8 @@ class Flat:
         for block in row_blocks(*table.shape):
             rows = dense(table[block])
             usable = self.metric.usable(rows)
-            along, stray = self.split(self.metric.whiten(self.metric.project(rows[usable])))
+            mapped = self.metric.whiten(self.metric.project(rows[usable]))
+            along, stray = self.split(dense(mapped))
             along[stray & (not keep_strays)] = np.nan
             flat[block][usable] = along
         return flat
@@ -57,8 +57,8 @@ class Flattened:
     grid: Predictor  # Of the coordinates along the flat.
     noise: bool
 
-    def place(self, points: Any, job: Job) -> Placement:
+    def place(self, points: Table, job: Job) -> Placement:
         return self.grid.place(self.flat.coordinates(points, not self.noise), job)
 
-    def surroundings(self, points: Any, job: Job) -> tuple[Integers, Floats]:
+    def surroundings(self, points: Table, job: Job) -> tuple[Integers, Floats]:
         return self.grid.surroundings(self.flat.coordinates(points, not self.noise), job)

@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from numbers import Integral
-from typing import Any, Protocol
+from typing import Protocol
 
 import numpy as np
 
 from dynaclust._core import hierarchy as core
 from dynaclust._core.grid import label_basins
-from dynaclust.base.arrays import NOISE, Floats, Integers, number_by_size
+from dynaclust.base.arrays import NOISE, Floats, Integers, PerRow, components, number_by_size
 
 
 @dataclass(frozen=True)
@@ -19,14 +19,14 @@ class Placement:
     basin: Integers  # -1 for noise.
     level: Floats  # The field's input at the row, in the units of `Basins.peak`.
 
-    def map(self, function: Callable[["Placement"], Any]) -> Any:
+    def map(self, function: Callable[["Placement"], PerRow]) -> PerRow:
         return function(self)
 
 
 class PlacedRows(Protocol):
     """The training rows' placement, held in memory or worked out chunk by chunk."""
 
-    def map(self, function: Callable[[Placement], Any]) -> Any:
+    def map(self, function: Callable[[Placement], PerRow]) -> PerRow:
         """One array from `function`, which gives a value for each row of a placement."""
 
 
@@ -62,11 +62,11 @@ class Hierarchy:
     def max_clusters(self) -> int:
         return len(self.ranking)
 
-    def cut(self, n_clusters: int | None = None, *, time: float | None = None) -> Any:
+    def cut(self, n_clusters: int | None = None, *, time: float | None = None) -> PerRow:
         """Label the training rows with exactly `n_clusters`, or by the regions at `time`."""
         return self.label_rows(self.partition(n_clusters, time=time))
 
-    def label_rows(self, cluster_of_basin: Integers) -> Any:
+    def label_rows(self, cluster_of_basin: Integers) -> PerRow:
         return self.rows.map(labeller(cluster_of_basin))
 
     def partition(self, n_clusters: int | None = None, *, time: float | None = None) -> Integers:
@@ -88,15 +88,10 @@ class Hierarchy:
         return core.grow_from_seeds(len(self.basins.birth), self.joins, self.ranking[:n_clusters])
 
     def _regions_at(self, time: float) -> Integers:
-        from scipy.sparse import coo_array
-        from scipy.sparse.csgraph import connected_components
-
         if np.isnan(time):
             raise ValueError("time must be a number, not NaN")
-        count = len(self.basins.birth)
         made = self.joins[self.join_times <= time]
-        touching = coo_array((np.ones(len(made)), tuple(made.T)), shape=(count, count))
-        regions: Integers = connected_components(touching, directed=False)[1]
+        regions = components(made[:, 0], made[:, 1], len(self.basins.birth))
         excited = np.bincount(regions, self.basins.birth <= time) > 0
         return np.where(excited[regions], regions, NOISE) if self.noise else regions
 

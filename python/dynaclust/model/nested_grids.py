@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from dynaclust._core import grid as core
-from dynaclust.base.arrays import Floats, Integers, dense
+from dynaclust.base.arrays import Floats, Integers, Table, dense
 from dynaclust.base.runtime import Job
 from dynaclust.model.hierarchy import Placement
 
@@ -39,10 +39,10 @@ class NestedGrids:
     def _atlas(self) -> core.Atlas:
         return core.Atlas(*self._arrays())
 
-    def place(self, points: Any, job: Job) -> Placement:
+    def place(self, points: Table, job: Job) -> Placement:
         return Placement(*self._atlas.place(dense(points), job.runner))
 
-    def surroundings(self, points: Any, job: Job) -> tuple[Integers, Floats]:
+    def surroundings(self, points: Table, job: Job) -> tuple[Integers, Floats]:
         basins, pulls = self._atlas.surroundings(dense(points), job.runner)
         shape = (points.shape[0], 2 ** points.shape[1])
         return basins.reshape(shape), pulls.reshape(shape)

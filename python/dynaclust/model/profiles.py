@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from dynaclust.base.arrays import NOISE, Floats, Integers, numbered, totals
+from dynaclust.base.axes import oriented
 from dynaclust.base.blocks import row_blocks
 from dynaclust.base.runtime import Job
 from dynaclust.base.sampling import priority_sample
@@ -101,7 +102,7 @@ class Profiles:
         leading[:rank] = values[:rank]
         entries[:, :rank] = self.memberships @ (scaled.T @ vectors[:, :rank])
         entries[:, :rank] /= len(self.labels) * values[:rank]
-        return leading, entries * np.sign(entries[np.abs(entries).argmax(axis=0), range(count)])
+        return leading, oriented(entries)
 
 
 def correlation_of(solutions: Integers) -> Floats:

@@ -1,11 +1,10 @@
 """A predictor that looks each row up in one dense grid."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
-from dynaclust.base.arrays import NOISE, Floats, Integers, dense
+from dynaclust.base.arrays import NOISE, Floats, Integers, Table, dense
 from dynaclust.base.runtime import Job
 from dynaclust.model.hierarchy import Placement
 from dynaclust.model.lattice import Lattice
@@ -20,12 +19,12 @@ class Raster:
     levels: Floats  # u, where it is above zero.
     endless: bool  # Whether rows off the grid belong to its nearest cell, or are noise.
 
-    def place(self, points: Any, job: Job) -> Placement:
+    def place(self, points: Table, job: Job) -> Placement:
         cells = self.lattice.cells_of(dense(points), clip=self.endless)
         inside = cells >= 0
         return Placement(np.where(inside, self.basins[cells], NOISE), self.levels[cells] * inside)
 
-    def surroundings(self, points: Any, job: Job) -> tuple[Integers, Floats]:
+    def surroundings(self, points: Table, job: Job) -> tuple[Integers, Floats]:
         """Regions have sharp edges, so only a row's own cell pulls it."""
         basins = self.place(points, job).basin[:, None]
         return basins, np.ones(basins.shape)

@@ -1,7 +1,6 @@
 """A fitted second-order clustering."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -19,7 +18,7 @@ class SecondOrderModel(LabelledNeurons):
     solutions: Integers  # Solutions by neurons.
     weights: Floats  # Of the rows that each neuron stands for.
 
-    def solutions_of(self, rows: Integers | slice) -> Any:
+    def solutions_of(self, rows: Integers | slice) -> Integers:
         return look_up(self.solutions.T, self.neurons.of_row[rows]).T
 
     def correlation_rows(self) -> Integers:

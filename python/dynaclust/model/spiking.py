@@ -1,11 +1,10 @@
 """A fitted spiking network."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
-from dynaclust.base.arrays import NOISE, Flags, Floats, Integers, look_up
+from dynaclust.base.arrays import NOISE, Flags, Floats, Integers, Table, look_up
 from dynaclust.base.runtime import Job
 from dynaclust.data.neighbours import Index
 from dynaclust.model.nearest_site import NearestSite
@@ -75,7 +74,7 @@ class Neurons:
     def __len__(self) -> int:
         return len(self.predictor.basin)
 
-    def nearest(self, data: Any, job: Job) -> Integers:
+    def nearest(self, data: Table, job: Job) -> Integers:
         return self.predictor.place(data, job).basin
 
 
@@ -88,13 +87,13 @@ class LabelledNeurons:
     def n_clusters(self) -> int:
         return int(self.clusters.max(initial=-1)) + 1
 
-    def labels(self) -> Any:
+    def labels(self) -> Integers:
         return look_up(self.clusters, self.neurons.of_row)
 
     def quality(self) -> dict[str, Floats]:
         return {}
 
-    def predict(self, data: Any, job: Job) -> Any:
+    def predict(self, data: Table, job: Job) -> Integers:
         return look_up(self.clusters, self.neurons.nearest(data, job))
 
 

@@ -4,12 +4,13 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from dynaclust.base.arrays import PerRow
 from dynaclust.base.runtime import Job
 from dynaclust.data.rows.source import Rows
 from dynaclust.model.field import FieldModel
 from dynaclust.model.hierarchy import PlacedRows, Placement
 
-Mapper = Callable[[Callable[[Placement], Any]], Any]
+Mapper = Callable[[Callable[[Placement], PerRow]], PerRow]
 
 
 class RowsNotKeptError(AttributeError):
@@ -25,7 +26,7 @@ class StreamedRows:
     def __reduce__(self) -> tuple[Any, ...]:
         return StreamedRows, ()
 
-    def map(self, function: Callable[[Placement], Any]) -> Any:
+    def map(self, function: Callable[[Placement], PerRow]) -> PerRow:
         if self.mapper is None:
             raise RowsNotKeptError(
                 "this model was fitted in chunks and does not hold its training rows; "

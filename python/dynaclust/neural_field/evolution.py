@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from math import ceil, floor
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -14,17 +13,17 @@ from dynaclust.model.lattice import Lattice
 from dynaclust.neural_field import heuristics
 from dynaclust.neural_field.state import FieldState
 
-if TYPE_CHECKING:
-    from dynaclust.neural_field.neural_field import NeuralField
-
 
 @dataclass(frozen=True)
 class Evolution:
     """A field with its input on a grid. Each run starts again from time 0."""
 
-    field: "NeuralField"
+    dynamics: core.Dynamics
+    step: float
+    tau: float
     lattice: Lattice
     input: Floats
+    initial_state: Floats
     job: Job
 
     def states(self, times: Floats) -> Iterator[FieldState]:
@@ -32,7 +31,7 @@ class Evolution:
         integrator, taken = self._integrator(), 0
         self.job.stage("evolving", len(times))
         for time in times:
-            position = round(time / self.field.step, 6)
+            position = round(time / self.step, 6)
             for wanted in floor(position), ceil(position):
                 while taken < wanted:
                     if taken + 1 > position:
@@ -47,10 +46,10 @@ class Evolution:
 
     def settle(self, tolerance: float, end: float) -> tuple[FieldState, bool]:
         """The steady state, or else the state at `end`; and which it is."""
-        field, integrator = self.field, self._integrator()
+        integrator = self._integrator()
         self.job.stage("settling")
-        steps = ceil(round(end / field.step, 6))
-        window = max(heuristics.STEPS_PER_TAU, ceil(field.tau / field.step))
+        steps = ceil(round(end / self.step, 6))
+        window = max(heuristics.STEPS_PER_TAU, ceil(self.tau / self.step))
         u = integrator.state()
         for taken in range(window, steps + 1, window):
             jump = max(integrator.step(self.job.runner) for _ in range(window))
@@ -58,24 +57,13 @@ class Evolution:
             drift, size = np.abs(u - before).max(), np.abs(u).max()
             flickers = drift <= heuristics.FLICKER_STEPS * jump <= heuristics.FLICKER_SIZE * size
             if flickers or drift <= tolerance * size:
-                return self._state(taken * field.step, u), True
+                return self._state(taken * self.step, u), True
         for _ in range(steps % window):
             integrator.step(self.job.runner)
-        return self._state(steps * field.step, integrator.state()), False
+        return self._state(steps * self.step, integrator.state()), False
 
     def _integrator(self) -> core.Integrator:
-        field, start = self.field, self.field.initial_state
-        if isinstance(start, str):
-            u = self.input - np.float32(field.h)
-        else:
-            u = np.asarray(start(self.lattice.centres()) if callable(start) else start, np.float32)
-            if u.shape not in [(), self.input.shape] or not np.isfinite(u).all():
-                raise ValueError(f"initial_state must be finite, in the shape {self.input.shape}")
-        kernel = field.kernel.on_grid(
-            self.lattice.cell, self.input.ndim, field.gain_in(self.input.ndim)
-        )
-        dynamics = core.Dynamics(kernel, field.h, field.tau, field.step, field.steepness or 0)
-        return core.Integrator(dynamics, self.input, np.broadcast_to(u, self.input.shape))
+        return core.Integrator(self.dynamics, self.input, self.initial_state)
 
     def _state(self, time: float, u: Floats) -> FieldState:
         if not np.isfinite(u).all():

@@ -207,7 +207,19 @@ class NeuralField:
         # A default cell that had to grow takes the input with it, or the peaks would fall below h.
         sigma = self.input_sigma if self.cell else max(self.input_sigma, lattice.cell)
         blob = Bell(self.amplitude, sigma).on_grid(lattice.cell, points.shape[1], density)
-        return Evolution(self, lattice, core.convolve(counts, core.Kernel([blob]), job.runner), job)
+        s = core.convolve(counts, core.Kernel([blob]), job.runner)
+        kernel = self.kernel.on_grid(lattice.cell, s.ndim, self.gain_in(s.ndim))
+        dynamics = core.Dynamics(kernel, self.h, self.tau, self.step, self.steepness or 0)
+        return Evolution(dynamics, self.step, self.tau, lattice, s, self._at_first(s, lattice), job)
+
+    def _at_first(self, s: Floats, lattice: Lattice) -> Floats:
+        start = self.initial_state
+        if isinstance(start, str):
+            return s - np.float32(self.h)
+        u = np.asarray(start(lattice.centres()) if callable(start) else start, np.float32)
+        if u.shape not in [(), s.shape] or not np.isfinite(u).all():
+            raise ValueError(f"initial_state must be finite, in the shape {s.shape}")
+        return np.broadcast_to(u, s.shape)
 
     @np.errstate(over="ignore", invalid="ignore")  # An infinite extent is refused with the rest.
     def _lattice_around(self, points: Floats) -> Lattice:

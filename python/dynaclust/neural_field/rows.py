@@ -5,6 +5,7 @@ from numpy.typing import ArrayLike
 
 from dynaclust.base.arrays import Floats, finite_rows
 from dynaclust.data.rows.weights import checked_weights
+from dynaclust.data.strays import within_fences
 from dynaclust.neural_field import heuristics
 
 
@@ -18,7 +19,6 @@ def weighty_rows(points: Floats, sample_weight: ArrayLike | None) -> tuple[Float
     return points[kept], weights[kept]
 
 
-@np.errstate(over="ignore", invalid="ignore")
 def without_strays(points: Floats, weights: Floats, reach: float) -> tuple[Floats, Floats]:
     """A few values far from the rest, such as -9999, must not stretch the grid."""
     kept = np.ones(len(points), dtype=bool)
@@ -26,8 +26,7 @@ def without_strays(points: Floats, weights: Floats, reach: float) -> tuple[Float
         values = np.unique(column)
         few = min(heuristics.MOST_STRAY_VALUES, len(values) // 4)
         low, high = values[few], values[-1 - few]
-        void = heuristics.STRAY_DISTANCE * max(high - low, reach)
-        kept &= (column >= low - void) & (column <= high + void)
+        kept &= within_fences(column, low, high, heuristics.STRAY_DISTANCE, reach)
     if kept.all() or weights[~kept].sum() > heuristics.MOST_STRAY_SHARE * weights.sum():
         return points, weights
     return points[kept], weights[kept]

@@ -1,13 +1,12 @@
 """What many solutions agree on."""
 
-from typing import Any
-
 import numpy as np
 from matplotlib.axes import Axes
 
 from dynaclust.base.arrays import Floats, Integers, number_by_size
 from dynaclust.base.palette import label_colours
 from dynaclust.base.sampling import thinned
+from dynaclust.model.second_order import SecondOrderModel
 from dynaclust.plot.points import clusters
 from dynaclust.plot.style import axes_or_new, colour_bar, fitted_state, label_axes
 
@@ -15,7 +14,7 @@ _WANTED = "SecondOrderClustering"
 _MOST_ROWS = 1000  # About one for each pixel.
 
 
-def correlation(model: Any, *, ax: Axes | None = None) -> Axes:
+def correlation(model: object, *, ax: Axes | None = None) -> Axes:
     """C, in order of cluster and then of falling stability; strips give the clusters' colours.
 
     Given only a matrix, its clusters are the groups whose mean C is above a half.
@@ -24,7 +23,7 @@ def correlation(model: Any, *, ax: Axes | None = None) -> Axes:
         matrix, labels, all_rows = model, _blocks(model), len(model)
         stability = matrix.mean(axis=1)
     else:
-        state = fitted_state(model, "correlation", _WANTED)
+        state = fitted_state(model, SecondOrderModel, _WANTED)
         rows, matrix, all_rows = state.correlation_rows(), state.correlation(), len(state.labels())
         labels, stability = state.labels()[rows], state.stability()[0][rows]
     order = np.lexsort([-stability, labels, labels < 0])
@@ -55,8 +54,8 @@ def _blocks(matrix: Floats) -> Integers:
     return number_by_size(fcluster(tree, 0.5, "distance"))
 
 
-def projection(model: Any, *, ax: Axes | None = None) -> Axes:
+def projection(model: object, *, ax: Axes | None = None) -> Axes:
     """The rows on the second and third eigenvectors of C."""
-    state = fitted_state(model, "spectrum", _WANTED)
+    state = fitted_state(model, SecondOrderModel, _WANTED)
     names = ["Second eigenvector of C", "Third eigenvector of C"]
     return clusters(state.spectrum()[1], state.labels(), names=names, boundaries=False, ax=ax)

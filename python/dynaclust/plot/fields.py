@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 
 from dynaclust.base.report import counted
 from dynaclust.base.sampling import thinned
+from dynaclust.model.field import FieldModel
 from dynaclust.model.lattice import Lattice
 from dynaclust.neural_field.neural_field import NeuralField
 from dynaclust.neural_field.state import FieldState
@@ -78,8 +79,8 @@ class _States:
 class _Cuts:
     """Frames of a fitted `FieldClustering`: the rows of the regions that are excited by then."""
 
-    def __init__(self, model: Any, X: Any, times: ArrayLike | None, count: int) -> None:
-        self._tree = fitted_state(model, "hierarchy", "FieldClustering or a NeuralField").hierarchy
+    def __init__(self, model: object, X: Any, times: ArrayLike | None, count: int) -> None:
+        self._tree = fitted_state(model, FieldModel, "FieldClustering or a NeuralField").hierarchy
         self._plane = Plane.of(X)
         if times is None:
             changes = self._tree.region_counts()[0]

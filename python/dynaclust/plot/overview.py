@@ -1,6 +1,6 @@
 """The figures that the command line writes."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import combinations
 from pathlib import Path
 from typing import Any
@@ -13,21 +13,30 @@ from dynaclust.base.atomic import replacing
 from dynaclust.base.report import counted
 from dynaclust.base.sampling import thinned
 from dynaclust.data.scaling import Scaling
+from dynaclust.model.field import FieldModel
+from dynaclust.model.fitted import Model
+from dynaclust.model.second_order import SecondOrderModel
+from dynaclust.model.spiking import SpikingModel
 from dynaclust.plot import clusters, correlation, dendrogram, raster, segments
 
 _DOTS_PER_INCH = 200
 _PANEL = (5.0, 4.4)
 _MAPPED_ITEMS = 2000
-# By what the fitted state has, the panel that shows how the method reached it.
-_METHOD_PANELS: dict[str, Any] = {
-    "hierarchy": dendrogram,
-    "spikes": raster,
-    "solutions": correlation,
+# For each fitted state, the panel that shows how the method reached it.
+_METHOD_PANELS: dict[type, Callable[..., object]] = {
+    FieldModel: dendrogram,
+    SpikingModel: raster,
+    SecondOrderModel: correlation,
 }
 
 
 def save_overview(
-    path: Path, rows: Floats, labels: Integers, names: Sequence[str], scaling: Scaling, state: Any
+    path: Path,
+    rows: Floats,
+    labels: Integers,
+    names: Sequence[str],
+    scaling: Scaling,
+    state: Model | None,
 ) -> None:
     """Up to three columns in pairs and in their own units; more, projected as they were scaled."""
     if len(names) == 3:
@@ -37,7 +46,7 @@ def save_overview(
     _save_panels(path, views, labels, state, boundaries=None if len(names) == 2 else False)
 
 
-def save_map(path: Path, distances: Floats, labels: Integers, state: Any) -> None:
+def save_map(path: Path, distances: Floats, labels: Integers, state: Model | None) -> None:
     from dynaclust.methods.geometry import classical_scaling
 
     items = thinned(len(distances), _MAPPED_ITEMS)
@@ -59,10 +68,10 @@ def _save_panels(
     path: Path,
     views: Sequence[tuple[Floats, list[str]]],
     labels: Integers,
-    state: Any,
+    state: Model | None,
     boundaries: bool | None,
 ) -> None:
-    methods = [draw for part, draw in _METHOD_PANELS.items() if hasattr(state, part)]
+    methods = [draw for kind, draw in _METHOD_PANELS.items() if isinstance(state, kind)]
     count = len(views) + len(methods)
     across, down = (2, 2) if count == 4 else (count, 1)
     figure = Figure((_PANEL[0] * across, _PANEL[1] * down), layout="constrained")

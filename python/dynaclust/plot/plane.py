@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from dynaclust.base.arrays import Floats, Integers, dense, is_sparse
+from dynaclust.base.arrays import Floats, Integers, Table, dense, finite_rows, is_sparse
 from dynaclust.base.blocks import row_blocks
 from dynaclust.base.sampling import thinned
+from dynaclust.data.strays import near_middle, within_fences
 
 _SAMPLE = 50_000
 _SAMPLE_CELLS = 2_000_000
@@ -50,42 +51,28 @@ def limits(values: Floats, labels: Integers | None = None) -> tuple[float, float
         members = np.full(labels.max(initial=0) + 2, np.nan)
         members[np.maximum(labels[finite], -1)] = present
         low, high = np.nanmin([low, *members[:-1]]), np.nanmax([high, *members[:-1]])
-    reach = (high - low) / 2
-    near = values[(values >= low - reach) & (values <= high + reach)]
+    near = values[within_fences(values, low, high, 0.5)]
     low, high = float(near.min()), float(near.max())
     margin = 0.03 * (high - low) or max(0.5, 1e-6 * abs(low))
     return low - margin, high + margin
 
 
-def _principal_plane(points: Any) -> Plane:
-    from scipy.sparse.linalg import LinearOperator, svds
+def _principal_plane(points: Table) -> Plane:
+    from sklearn.decomposition import PCA
 
     rows, width = points.shape
     sample = points[thinned(rows, min(_SAMPLE, max(1000, _SAMPLE_CELLS // width)))].astype(float)
-    sample = sample[np.isfinite(np.asarray(sample.sum(axis=1)).ravel())]
+    sample = sample[finite_rows(sample)]
     if not is_sparse(sample) and len(sample):
         # One stray row would otherwise be the first component.
-        away = np.abs(sample - np.median(sample[:1000], axis=0)).max(axis=1)
-        sample = sample[away <= 5 * np.quantile(away, 0.9)]
-    count = sample.shape[0]
-    mean = np.asarray(sample.sum(axis=0)).ravel() / max(count, 1)
-    if is_sparse(sample):
-        total = sample.multiply(sample).sum() - count * mean @ mean
-        centred = LinearOperator(
-            sample.shape,
-            lambda v: sample @ v.ravel() - mean @ v.ravel(),
-            lambda u: sample.T @ u.ravel() - mean * u.sum(),
-        )
-    else:
-        centred = sample - mean
-        total = np.square(centred).sum()
-    axes, shares = np.eye(2, width), np.zeros(2)
-    if count > 2 and total > 0:
-        _, values, axes = svds(centred, 2, v0=np.random.default_rng(0).random(min(sample.shape)))
-        axes, shares = axes[np.argsort(-values)], np.sort(values)[::-1] ** 2 / total
-        axes *= np.sign(axes[[0, 1], np.abs(axes).argmax(axis=1)])[:, None]
+        sample = sample[near_middle(sample - np.median(sample[:1000], axis=0), 5, share=0.9)]
+    axes, middle, shares = np.eye(2, width), np.zeros(width), np.zeros(2)
+    if sample.shape[0] > 2 and abs(sample[1:] - sample[:-1]).max() > 0:
+        solver = "arpack" if is_sparse(sample) else "randomized"
+        fitted = PCA(2, svd_solver=solver, random_state=0).fit(sample)
+        axes, middle, shares = fitted.components_, fitted.mean_, fitted.explained_variance_ratio_
     with np.errstate(invalid="ignore"):
         places = np.vstack([points[block] @ axes.T for block in row_blocks(rows, width)])
-    x, y = (places - axes @ mean).T
+    x, y = (places - axes @ middle).T
     names = [f"Principal component {n} ({share:.0%})" for n, share in enumerate(shares, 1)]
     return Plane(x, y, names, projected=True)

@@ -8,13 +8,13 @@ from matplotlib.axes import Axes
 from dynaclust.base.arrays import NOISE, Integers, number_by_size
 from dynaclust.base.palette import label_colours
 from dynaclust.base.sampling import thinned
-from dynaclust.model.spiking import Spikes
+from dynaclust.model.spiking import Spikes, SpikingModel
 from dynaclust.plot.style import INK, axes_or_new, fitted_state, label_axes
 
 _MOST_NEURONS = 1500
 
 
-def raster(model: Any, *, cycles: float | None = 8, ax: Axes | None = None) -> Axes:
+def raster(model: object, *, cycles: float | None = 8, ax: Axes | None = None) -> Axes:
     """A tick for each spike, with the neurons in order of cluster, above the total activity.
 
     It shows the last `cycles` of the run, or all of it for None. The total activity is drawn on
@@ -48,10 +48,10 @@ def raster(model: Any, *, cycles: float | None = 8, ax: Axes | None = None) -> A
     return ax
 
 
-def _run_of(model: Any) -> tuple[Spikes, Integers, int]:
+def _run_of(model: object) -> tuple[Spikes, Integers, int]:
     """The spikes, each neuron's cluster and the number of cycles."""
     if not isinstance(model, Spikes):
-        state = fitted_state(model, "spikes", "SpikingClustering")
+        state = fitted_state(model, SpikingModel, "SpikingClustering")
         return state.spikes, state.clusters, state.cycles
     counts = np.bincount(model.neurons, minlength=1)
     last_volley = np.full(len(counts), NOISE)

@@ -1,9 +1,11 @@
 """The look that the figures share. None of it touches matplotlib's global settings."""
 
-from typing import Any
+from typing import Any, TypeVar
 
 from matplotlib.axes import Axes
 from matplotlib.patheffects import withStroke
+
+State = TypeVar("State")
 
 INK = "#222222"
 ACCENT = "#0072b2"
@@ -36,9 +38,9 @@ def colour_bar(ax: Axes, image: Any, label: str, ticks: list[float] | None = Non
     bar.ax.tick_params(labelsize=SMALL, length=3)
 
 
-def fitted_state(model: Any, attribute: str, wanted: str) -> Any:
-    """An attribute of a fitted estimator's state, or of the state itself."""
+def fitted_state(model: object, kind: type[State], wanted: str) -> State:
+    """A fitted estimator's state, or the state itself."""
     state = getattr(model, "model_", model)
-    if not hasattr(state, attribute):
+    if not isinstance(state, kind):
         raise TypeError(f"this plot needs a fitted {wanted}, not this {type(model).__name__}")
     return state

@@ -10,6 +10,7 @@ from matplotlib.ticker import MaxNLocator
 from dynaclust._core import hierarchy as core
 from dynaclust.base.arrays import NOISE, Floats, Integers
 from dynaclust.base.palette import label_colours
+from dynaclust.model.field import FieldModel
 from dynaclust.model.hierarchy import Hierarchy
 from dynaclust.plot.style import ACCENT, HALO, INK, SMALL, axes_or_new, fitted_state, label_axes
 
@@ -19,14 +20,14 @@ _SPARE_LEAVES = 10
 _MIXED = -2
 
 
-def _tree_of(model: Any) -> tuple[Hierarchy, Integers | None]:
+def _tree_of(model: object) -> tuple[Hierarchy, Integers | None]:
     if isinstance(model, Hierarchy):
         return model, None
-    state = fitted_state(model, "hierarchy", "FieldClustering or its hierarchy_")
+    state = fitted_state(model, FieldModel, "FieldClustering or its hierarchy_")
     return state.hierarchy, state.cluster_of_basin
 
 
-def dendrogram(model: Any, *, leaves: int | None = None, ax: Axes | None = None) -> Axes:
+def dendrogram(model: object, *, leaves: int | None = None, ax: Axes | None = None) -> Axes:
     """Each region from its ignition, at a dot, until it merges; wider branches hold more rows.
 
     A branch has the colour of its cluster. Only the most prominent `leaves` are drawn: by default
@@ -113,7 +114,7 @@ def _draw_branches(
     ax.set_ylim(min(starts) - 0.08 * (ceiling - min(starts)), ceiling)
 
 
-def lifetimes(model: Any, *, longest: int = 3, ax: Axes | None = None) -> Axes:
+def lifetimes(model: object, *, longest: int = 3, ax: Axes | None = None) -> Axes:
     """The number of excited regions against time, with the lifetimes of its `longest` plateaus."""
     tree, _ = _tree_of(model)
     times, counts = tree.region_counts()

@@ -34,4 +34,10 @@ std::vector<std::int32_t> join_assemblies(const SparseNetwork& graph,
                                           const BoundaryTest& test, std::size_t clusters,
                                           const Runner& runner);
 
+// The same for many solutions, which share out the threads.
+std::vector<std::vector<std::int32_t>> join_in_each(
+    const SparseNetwork& graph, Span<const double> log_densities,
+    const std::vector<Span<const std::int32_t>>& solutions, const BoundaryTest& test,
+    std::size_t clusters, const Runner& runner);
+
 }  // namespace dynaclust::spiking

@@ -26,6 +26,17 @@ std::vector<std::int32_t> seeds_of(const MergeTree& tree, const Nodes& nodes);
 std::vector<std::int32_t> rank_basins(const MergeTree& tree, Span<const std::int32_t> seeds,
                                       Span<const double> basin_mass);
 
+struct RankedTree {
+  std::vector<Join> joins;
+  std::vector<std::int32_t> ranking;
+};
+
+// For basins whose sites all ignite with their peak: the spanning tree among the candidates, and
+// the ranking that starts with `seeds`.
+RankedTree span_basins(Span<const float> births, Span<const double> mass,
+                       Span<const std::int32_t> seeds, std::vector<Join> candidates,
+                       float end_time);
+
 // The adjusted Rand index of two labellings of weighted sites; each kNone is a group of its own.
 double agreement(Span<const std::int32_t> first, Span<const std::int32_t> second,
                  Span<const float> weights);

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from dynaclust.base.arrays import Floats
+from dynaclust.base.arrays import Floats, Table
 from dynaclust.base.runtime import Job
 from dynaclust.data.metrics import Metric
 from dynaclust.data.neighbours.lists import Neighbours
@@ -25,7 +25,7 @@ class Neighbourhood:
 
 
 def find_neighbours(
-    data: Any,
+    data: Table,
     count: int | Callable[[int], int],
     job: Job,
     *,

@@ -42,7 +42,7 @@ def nearest_cells(
     return cell_of
 
 
-class _SingleSearch(Search):
+class _SingleSearch(Search[Floats]):
     def __init__(self, points: Floats, power: float, plan: Exhaustive | Cells) -> None:
         super().__init__(points, power, plan.batch)
         self.single, self.padded = plan.single, isinstance(plan, Cells)

@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from dynaclust.base.arrays import Floats, Integers, Table, is_sparse
+from dynaclust.base.arrays import Floats, Integers, Sparse, Table, is_sparse
 from dynaclust.base.axes import leading_axes
 from dynaclust.base.runtime import Job
 from dynaclust.base.sampling import evenly
@@ -130,7 +130,7 @@ def _k_means(
     return centroids
 
 
-def _sketch(points: Table, seed: int, job: Job, tuning: Tuning) -> Sketch:
+def _sketch(points: Sparse, seed: int, job: Job, tuning: Tuning) -> Sketch:
     job.stage("sketching")
     used, uses = np.unique(points.indices, return_counts=True)
     columns = np.sort(used[np.argsort(-uses, kind="stable")[: tuning.sketch_columns]])

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, Self, cast
 
 import numpy as np
 
-from dynaclust.base.arrays import Floats, Integers, Table, is_sparse
+from dynaclust.base.arrays import Floats, Integers, Sparse, Table, dense, is_sparse
 from dynaclust.base.blocks import row_blocks
 from dynaclust.base.runtime import Job
 from dynaclust.data.metrics import Metric, as_table
@@ -25,13 +25,17 @@ class SparseRows:
     values: Floats
     width: int
 
-    def table(self) -> Table:
+    @classmethod
+    def of(cls, table: Sparse) -> Self:
+        return cls(table.indptr, table.indices, table.data, table.shape[1])
+
+    def table(self) -> Sparse:
         from scipy.sparse import csr_array
 
         shape = len(self.offsets) - 1, self.width
         table = csr_array((self.values, self.columns, self.offsets), shape=shape)
         table.check_format(full_check=True)
-        return table
+        return cast(Sparse, table)
 
 
 @dataclass(frozen=True)
@@ -50,20 +54,21 @@ class PointIndex:
         return int(self.points.shape[0])
 
     @cached_property
-    def search(self) -> Search:
+    def search(self) -> Search[Any]:
+        """faiss is loaded only for a plan that needs it."""
         points, power, plan = self.points, self.metric.power, self.plan
         if isinstance(plan, Tree):
-            return TreeSearch(points, power, plan)
+            return TreeSearch(dense(points), power, plan)
         if isinstance(plan, AllPairs):
-            return SparseSearch(points, power, plan.batch)
+            return SparseSearch(_sparse(points), power, plan.batch)
         from dynaclust.data.neighbours.faiss_search import CellSearch, ExhaustiveSearch
         from dynaclust.data.neighbours.sketch_search import SketchSearch
 
         if isinstance(plan, Exhaustive):
-            return ExhaustiveSearch(points, power, plan)
+            return ExhaustiveSearch(dense(points), power, plan)
         if isinstance(plan, Sketch):
-            return SketchSearch(points, power, plan)
-        return CellSearch(points, power, plan)
+            return SketchSearch(_sparse(points), power, plan)
+        return CellSearch(dense(points), power, plan)
 
     def local_order(self) -> Integers:
         return self.search.local_order()
@@ -71,7 +76,7 @@ class PointIndex:
     def __getstate__(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in self.__dataclass_fields__}
 
-    def query(self, data: Any, count: int, job: Job) -> Neighbours:
+    def query(self, data: Table, count: int, job: Job) -> Neighbours:
         """The nearest sites of new rows. A row with no place has none."""
         table = as_table(data)
         if table.shape[1] != self.columns:
@@ -79,20 +84,21 @@ class PointIndex:
         usable = self.metric.usable(table)
         found = Neighbours.none(len(usable), count)
         if usable.any() and self.points.shape[0]:
-            table = _like(table if usable.all() else table[usable], self.points)
+            table = table if usable.all() else table[usable]
+            table = _sparse(table) if is_sparse(self.points) else dense(table)
             queries = self.metric.whiten(self.metric.project(table))
             count = min(count, self.points.shape[0])
             found.put(np.flatnonzero(usable), self.search.nearest(queries, count, job))
         return found
 
 
-def _like(table: Table, points: Table) -> Table:
-    if is_sparse(table) == is_sparse(points):
-        return table
-    return table.toarray() if is_sparse(table) else type(points)(table)
+def _sparse(table: Table) -> Sparse:
+    from scipy.sparse import csr_array
+
+    return table if is_sparse(table) else cast(Sparse, csr_array(table))
 
 
-def is_cheap_dense(table: Table) -> bool:
+def is_cheap_dense(table: Sparse) -> bool:
     """Dense rows have the quicker searches, and are worth a few times the memory."""
     rows, columns = table.shape
     return bool(rows * columns <= max(8 * table.nnz, 64 * rows, 2**20))
@@ -131,7 +137,7 @@ def mapped_sites(
 
 
 def index_points(
-    data: Any,
+    data: Table,
     weights: Floats | None,
     wanted: Callable[[int], int],
     job: Job,
@@ -144,9 +150,8 @@ def index_points(
         table = table.toarray()
     sites, points, metric = mapped_sites(table, weights, metric, job)
     plan = plan_search(points, metric.power, seed, job) if points.shape[0] else AllPairs(1)
-    if is_sparse(points):
-        points = SparseRows(points.indptr, points.indices, points.data, points.shape[1])
-    index = PointIndex(metric, points, table.shape[1], plan)
+    stored = SparseRows.of(points) if is_sparse(points) else points
+    index = PointIndex(metric, stored, table.shape[1], plan)
     if index.sites == 0:
         return sites, Neighbours.none(0, 0), index
     return sites, index.search.among_sites(min(wanted(index.sites), index.sites - 1), job), index

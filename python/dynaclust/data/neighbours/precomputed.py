@@ -3,17 +3,16 @@
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
-from dynaclust.base.arrays import Flags, Floats, Integers, Table, is_sparse
+from dynaclust.base.arrays import Flags, Floats, Integers, Table, components, is_sparse
 from dynaclust.base.blocks import row_blocks
 from dynaclust.base.runtime import Job, run_tasks
 from dynaclust.data.distance_matrix import checked_distances, checked_new_distances, symmetric_rows
 from dynaclust.data.metrics import Metric
 from dynaclust.data.neighbours.lists import Neighbours
-from dynaclust.data.sites import Sites, rank_rows, representatives
+from dynaclust.data.sites import Sites, rank_rows, representatives, rows_of_sites
 
 
 @dataclass(frozen=True)
@@ -31,7 +30,7 @@ class DistanceIndex:
     def local_order(self) -> Integers:
         return np.arange(self.sites)
 
-    def query(self, data: Any, count: int, job: Job) -> Neighbours:
+    def query(self, data: Table, count: int, job: Job) -> Neighbours:
         """The nearest sites, given each new row's distances to the rows of the fit."""
         matrix = checked_new_distances(data, len(self.site_of_row))
         if is_sparse(matrix):
@@ -49,7 +48,7 @@ class DistanceIndex:
 
 
 def index_distances(
-    data: Any, weights: Floats | None, wanted: Callable[[int], int], job: Job
+    data: Table, weights: Floats | None, wanted: Callable[[int], int], job: Job
 ) -> tuple[Sites, Neighbours, DistanceIndex]:
     job.stage("checking distances")
     matrix, kept = checked_distances(data)
@@ -78,19 +77,11 @@ def index_distances(
     return sites, found, DistanceIndex(sites.of_row)
 
 
-def rows_of_sites(site_of_row: Integers) -> Integers:
-    kept = np.flatnonzero(site_of_row >= 0)
-    return kept[representatives(site_of_row[kept])]
-
-
 def _rank(matrix: Table, kept: Flags, job: Job) -> Integers:
     """Rows at distance zero share a rank. Ranks follow each row's nearest and farthest distances.
 
     Only rows that those cannot tell apart, as on a perfect lattice, stay in the order given.
     """
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
-
     rows = np.flatnonzero(kept)
     twin = np.arange(len(rows))
     keys: Floats = np.zeros((len(rows), 3))
@@ -113,8 +104,7 @@ def _rank(matrix: Table, kept: Flags, job: Job) -> Integers:
             keys[block, 2] = np.rint(shares * 2**20).sum(axis=1)
 
         run_tasks("duplicates", describe, row_blocks(len(rows), len(matrix)), job)
-    own = np.arange(len(rows))
-    _, group = connected_components(coo_array((np.ones(len(rows)), (own, twin)), (len(rows),) * 2))
+    group = components(np.arange(len(rows)), twin, len(rows))
     return rank_rows(np.column_stack([keys[representatives(group)][group], group]), job)
 
 

@@ -1,10 +1,11 @@
 """Nearest neighbours by library. A search is whole once it is made, so threads can share it."""
 
 from abc import ABC, abstractmethod
+from typing import Generic, cast
 
 import numpy as np
 
-from dynaclust.base.arrays import Floats, Integers, Table
+from dynaclust.base.arrays import Floats, Form, Integers, Sparse
 from dynaclust.base.blocks import blocks
 from dynaclust.base.runtime import Job, run_tasks
 from dynaclust.data.metrics import minkowski_distances
@@ -12,23 +13,23 @@ from dynaclust.data.neighbours.lists import Neighbours
 from dynaclust.data.neighbours.plans import Single, Tree
 
 
-class Search(ABC):
-    def __init__(self, points: Table, power: float, batch: int) -> None:
+class Search(ABC, Generic[Form]):
+    def __init__(self, points: Form, power: float, batch: int) -> None:
         self.points, self.power, self.batch = points, power, batch
 
     @abstractmethod
-    def find(self, queries: Table, count: int) -> Neighbours:
+    def find(self, queries: Form, count: int) -> Neighbours:
         """One batch, on the calling thread."""
 
     def local_order(self) -> Integers:
         """The sites, in an order that keeps neighbours together and so suits the cache."""
         return np.arange(self.points.shape[0])
 
-    def nearest(self, queries: Table, count: int, job: Job) -> Neighbours:
+    def nearest(self, queries: Form, count: int, job: Job) -> Neighbours:
         found = Neighbours.none(queries.shape[0], count)
 
         def search(rows: slice) -> None:
-            found.put(rows, self.find(queries[rows], count))
+            found.put(rows, self.find(cast(Form, queries[rows]), count))
 
         run_tasks("neighbours", search, blocks(queries.shape[0], self.batch), job)
         return found
@@ -39,13 +40,13 @@ class Search(ABC):
 
         def search(block: slice) -> None:
             own = order[block]
-            found.put(own, self.find(self.points[own], count + 1).without(own))
+            found.put(own, self.find(cast(Form, self.points[own]), count + 1).without(own))
 
         run_tasks("neighbours", search, blocks(len(order), self.batch), job)
         return found
 
 
-class TreeSearch(Search):
+class TreeSearch(Search[Floats]):
     """SciPy's k-d tree: exact and in double precision, but slow in many dimensions."""
 
     def __init__(self, points: Floats, power: float, plan: Tree) -> None:
@@ -59,16 +60,16 @@ class TreeSearch(Search):
         order: Integers = self.tree.indices
         return order
 
-    def find(self, queries: Table, count: int) -> Neighbours:
+    def find(self, queries: Floats, count: int) -> Neighbours:
         scaled = np.clip(queries / self.unit, -1e300, 1e300)
         distances, indices = self.tree.query(scaled, range(1, count + 1), p=self.power)
         return Neighbours(np.where(np.isfinite(distances), indices, -1), distances * self.unit)
 
 
-class SparseSearch(Search):
+class SparseSearch(Search[Sparse]):
     """Every pair of sparse rows, through scikit-learn."""
 
-    def find(self, queries: Table, count: int) -> Neighbours:
+    def find(self, queries: Sparse, count: int) -> Neighbours:
         return Neighbours.nearest(minkowski_distances(queries, self.points, self.power), count)
 
 
@@ -80,6 +81,6 @@ def in_single(rows: Floats, single: Single, *, padded: bool) -> Floats:
     return np.pad(scaled, ((0, 0), (0, 1))) if padded else scaled
 
 
-def sketch_of(rows: Table, columns: Integers, axes: Floats) -> Floats:
+def sketch_of(rows: Sparse, columns: Integers, axes: Floats) -> Floats:
     parts = (rows[block][:, columns] @ axes for block in blocks(rows.shape[0], 8192))
     return np.vstack([part.astype(np.float32) for part in parts])

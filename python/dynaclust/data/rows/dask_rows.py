@@ -9,6 +9,7 @@ import dask
 import dask.array
 import numpy as np
 
+from dynaclust.base.arrays import PerRow
 from dynaclust.base.blocks import blocks
 from dynaclust.base.runtime import Job
 from dynaclust.data.rows.limits import MERGED_AT_ONCE
@@ -85,7 +86,7 @@ class DaskRows(Rows):
         weights = [None] * len(chunks) if self.weights is None else self.weights.to_delayed()
         return zip(chunks, weights, strict=True)
 
-    def map(self, function: RowFunction, job: Job) -> Any:
+    def map(self, function: RowFunction, job: Job) -> PerRow:
         blank = blank_result(function, self.table.shape[1])
         return dask.array.blockwise(
             _apply,

@@ -12,7 +12,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from dynaclust.base.arrays import Floats
+from dynaclust.base.arrays import Floats, PerRow
 from dynaclust.base.blocks import blocks
 from dynaclust.base.runtime import Job, in_order
 from dynaclust.data.rows import limits
@@ -68,7 +68,7 @@ class SlicedRows(Rows):
             gatherer.add(rows, exact, job.runner)
         job.stage("clustering")
 
-    def map(self, function: RowFunction, job: Job) -> Any:
+    def map(self, function: RowFunction, job: Job) -> PerRow:
         blank = blank_result(function, self.width)
         shape = (self.count, *blank.shape[1:])
         step = limits.LABELLED_CELLS // max(self.width, prod(shape[1:]))

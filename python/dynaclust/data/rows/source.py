@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator
 from typing import Any, Protocol
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from dynaclust._core import Runner
-from dynaclust.base.arrays import Floats, Table, dense, finite_rows
+from dynaclust.base.arrays import Floats, PerRow, Table, dense, finite_rows
 from dynaclust.base.blocks import blocks
 from dynaclust.base.runtime import Job
 from dynaclust.data.metrics import as_table
@@ -16,7 +16,7 @@ from dynaclust.data.rows import limits
 from dynaclust.data.rows.weights import checked_weights, summing_exactly
 
 Chunk = tuple[Floats, Floats | None]  # Dense rows, and their weights if they have any.
-RowFunction = Callable[[Table, Job], Any]  # Gives an array with an entry for each row.
+RowFunction = Callable[[Table, Job], NDArray[Any]]  # Gives an array with an entry for each row.
 
 
 class Gatherer(Protocol):
@@ -53,7 +53,7 @@ class Rows(ABC):
         """In order, brought to this process. A chunk lasts only until the next is asked for."""
 
     @abstractmethod
-    def map(self, function: RowFunction, job: Job) -> Any:
+    def map(self, function: RowFunction, job: Job) -> PerRow:
         """The function's results for all the rows, in an array that need not fit in memory."""
 
     @abstractmethod
@@ -93,7 +93,7 @@ class ArrayRows(Rows):
         for part in blocks(self.table.shape[0], limits.CHUNK_CELLS // self.width):
             yield as_floats(self.table[part]), None if self.weights is None else self.weights[part]
 
-    def map(self, function: RowFunction, job: Job) -> Any:
+    def map(self, function: RowFunction, job: Job) -> PerRow:
         return function(self.table, job)
 
     def _gather(self, gatherer: Gatherer, job: Job) -> None:
@@ -129,6 +129,6 @@ def as_floats(rows: Any) -> Floats:
     return dense(as_table(dense(rows)))
 
 
-def blank_result(function: RowFunction, columns: int) -> Any:
+def blank_result(function: RowFunction, columns: int) -> NDArray[Any]:
     """A result of no rows, which shows the type and the width."""
     return function(np.full((1, columns), np.nan), Job(1))[:0]

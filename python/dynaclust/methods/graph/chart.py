@@ -6,13 +6,14 @@ clusters that never touch, and inside one that has no neck.
 
 import numpy as np
 
-from dynaclust.base.arrays import Floats, Table, is_sparse
+from dynaclust.base.arrays import Floats, Table, dense, is_sparse
+from dynaclust.base.axes import leading_axes
 from dynaclust.base.blocks import row_blocks
-from dynaclust.base.runtime import one_blas_thread
+from dynaclust.base.sampling import evenly
 from dynaclust.data.distance_matrix import symmetric_rows
 from dynaclust.data.neighbours import Neighbourhood
 from dynaclust.data.neighbours.points import PointIndex
-from dynaclust.data.neighbours.precomputed import rows_of_sites
+from dynaclust.data.sites import rows_of_sites
 from dynaclust.methods.graph.heuristics import CHART_COLUMNS, LANDMARKS, SAMPLE_ROWS
 
 FAR = 1e15  # In units of the usual distance between neighbours. Its square fits single precision.
@@ -33,25 +34,22 @@ def _single(values: Floats) -> Floats:
 
 def _of_points(points: Table, unit: float) -> Floats:
     sites, columns = points.shape
-    sample = points[:: -(-sites // SAMPLE_ROWS)]
-    centre = None if is_sparse(points) else np.median(sample, axis=0)
+    sample = evenly(points, SAMPLE_ROWS)
+    centre = None if is_sparse(sample) else np.median(sample, axis=0)
 
     def scaled(rows: Table) -> Table:
-        return rows / unit if centre is None else _single((rows - centre) / unit)
+        return rows / unit if centre is None else _single((dense(rows) - centre) / unit)
 
     axes = None
     if columns > CHART_COLUMNS or centre is None:
         from sklearn.preprocessing import normalize
-        from sklearn.utils.extmath import randomized_svd
 
         # Unit rows keep a stray from taking an axis.
-        with one_blas_thread():
-            directions = normalize(scaled(sample).astype(np.float64))
-            axes = randomized_svd(directions, CHART_COLUMNS, n_iter=1, random_state=0)[2].T
+        axes = leading_axes(normalize(scaled(sample).astype(np.float64)), CHART_COLUMNS, rounds=1)
     chart = np.empty((sites, columns if axes is None else axes.shape[1]), dtype=np.float32)
     for rows in row_blocks(sites, min(columns, 1024)):
         block = scaled(points[rows])
-        chart[rows] = _single(block if axes is None else block @ axes.astype(np.float32))
+        chart[rows] = _single(dense(block) if axes is None else block @ axes.astype(np.float32))
     return chart
 
 

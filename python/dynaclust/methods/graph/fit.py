@@ -1,11 +1,11 @@
 """From rows or distances to a fitted field on their neighbour graph."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from dynaclust import _core
-from dynaclust.base.arrays import NOISE, Floats, Integers, is_sparse
+from dynaclust.base.arrays import NOISE, Floats, Integers, Table, is_sparse
 from dynaclust.base.blocks import row_blocks
 from dynaclust.base.runtime import Job
 from dynaclust.base.sampling import seed_from
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 
 def fit_graph(
-    data: Any, weights: Floats | None, options: FieldOptions, job: Job, lateral: bool = True
+    data: Table, weights: Floats | None, options: FieldOptions, job: Job, lateral: bool = True
 ) -> FieldModel:
     """`lateral=False` switches off excitation and competition, to measure what they earn."""
     found = find_neighbours(
@@ -60,7 +60,7 @@ def _usual_distance(found: Neighbourhood) -> float:
 
 
 def _evolve(
-    found: Neighbourhood, data: Any, unit: float, options: FieldOptions, job: Job, lateral: bool
+    found: Neighbourhood, data: Table, unit: float, options: FieldOptions, job: Job, lateral: bool
 ) -> "Field":
     # The core is several times quicker if neighbours lie near each other in memory.
     size = len(found.sites.weights)
@@ -116,7 +116,7 @@ def _medium(found: Neighbourhood, field: "Field", unit: float, noise: bool) -> N
 
 
 def _place_training_rows(
-    medium: NearestSite, found: Neighbourhood, data: Any, weights: Floats | None, job: Job
+    medium: NearestSite, found: Neighbourhood, data: Table, weights: Floats | None, job: Job
 ) -> Placement:
     rows = medium.placed(found.sites.of_row, np.zeros(len(found.sites.of_row), dtype=np.float32))
     if weights is not None and len(weightless := np.flatnonzero(weights == 0)):
@@ -128,11 +128,11 @@ def _place_training_rows(
 def _hierarchy(
     field: "Field",
     rows: Placement,
-    data: Any,
+    data: Table,
     weights: Floats | None,
     options: FieldOptions,
 ) -> Hierarchy:
-    count, joins = len(field["births"]), field["joins"].reshape(-1, 2)
+    count, joins = len(field["births"]), field["joins"]
     coordinates = None if is_sparse(data) or options.metric == "precomputed" else data
     if options.metric == "haversine" and coordinates is not None:
         seeds = field["ranking"][: options.n_clusters or field["clusters"]]

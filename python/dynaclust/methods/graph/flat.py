@@ -5,16 +5,18 @@ and places on one part of a sphere.
 """
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
-from dynaclust.base.arrays import Floats, dense, is_sparse
+from dynaclust.base.arrays import Floats, Table, dense, is_sparse
+from dynaclust.base.axes import oriented
 from dynaclust.base.blocks import row_blocks
 from dynaclust.base.runtime import Job
+from dynaclust.base.sampling import evenly
 from dynaclust.data.metrics import Metric, as_table
 from dynaclust.data.neighbours.planning import power_of_two_unit
 from dynaclust.data.neighbours.points import is_cheap_dense, mapped_sites
+from dynaclust.data.strays import near_middle
 from dynaclust.methods.graph import heuristics
 from dynaclust.methods.grid.fit import fit_grid
 from dynaclust.methods.options import FieldOptions
@@ -25,7 +27,7 @@ from dynaclust.model.nested_grids import MOST_COLUMNS
 
 
 def fit_flat(
-    data: Any, weights: Floats | None, options: FieldOptions, job: Job
+    data: Table, weights: Floats | None, options: FieldOptions, job: Job
 ) -> FieldModel | None:
     """None if the data fills more than three dimensions, or its metric is not a round one."""
     metric = Metric.named(options.metric, options.metric_params)
@@ -55,10 +57,11 @@ def _find_flat(table: Floats, weights: Floats | None, metric: Metric, job: Job) 
         and _plainly_wide(table, metric)
     ):
         return None
-    _, points, metric = mapped_sites(table, weights, metric, job)
+    _, mapped, metric = mapped_sites(table, weights, metric, job)
+    points = dense(mapped)
     if len(points) == 0:
         return None
-    sample = points[:: -(-len(points) // heuristics.SAMPLE_ROWS)].astype(np.float64)
+    sample = evenly(points, heuristics.SAMPLE_ROWS).astype(np.float64)
     flat = _tangent(sample, metric) if metric.name == "haversine" else _spanned(sample, metric)
     if flat is None:
         return None
@@ -69,8 +72,7 @@ def _find_flat(table: Floats, weights: Floats | None, metric: Metric, job: Job) 
 def _near_middle(sample: Floats) -> Floats:
     """The rows about their median, in a safe unit, less any that would decide the axes alone."""
     centred = (sample - np.median(sample, axis=0)) / power_of_two_unit(sample)
-    sizes = np.abs(centred).max(axis=1)
-    near: Floats = centred[sizes <= heuristics.STRAY_SIZE * np.median(sizes)]
+    near: Floats = centred[near_middle(centred, heuristics.STRAY_SIZE)]
     return near
 
 
@@ -105,7 +107,7 @@ def _spanned(sample: Floats, metric: Metric) -> Flat | None:
         return Flat(metric, np.zeros_like(middle), np.eye(len(middle)), np.finfo(float).max)
     varying = np.flatnonzero(np.ptp(near, axis=0))
     if len(varying) <= MOST_COLUMNS:
-        axes = np.zeros((len(middle), max(len(varying), 1)))
+        axes: Floats = np.zeros((len(middle), max(len(varying), 1)))
         axes[varying if len(varying) else 0, np.arange(axes.shape[1])] = 1
         origin = np.where(axes.any(axis=1), 0, middle)
         return Flat(metric, origin, axes, float(heuristics.THICKNESS * unit))
@@ -114,8 +116,7 @@ def _spanned(sample: Floats, metric: Metric) -> Flat | None:
     mean = near.mean(axis=0)
     principal = np.linalg.svd(near[:: 1 + len(near) // 256] - mean, full_matrices=False)[2]
     for count in range(1, MOST_COLUMNS + 1):
-        axes = principal[:count].T
-        axes = axes * np.sign(axes[np.abs(axes).argmax(axis=0), np.arange(count)])
+        axes = oriented(principal[:count].T)
         along = (near - mean) @ axes
         off = np.linalg.norm(near - mean - along @ axes.T, axis=1)
         spacing = KDTree(along).query(along, [4])[0][:, 0]

@@ -1,8 +1,6 @@
 """From rows to many solutions, and from those to one."""
 
-from typing import Any
-
-from dynaclust.base.arrays import Floats, Integers
+from dynaclust.base.arrays import Floats, Integers, Table
 from dynaclust.base.runtime import Job
 from dynaclust.methods.second_order.options import SecondOrderOptions
 from dynaclust.methods.spiking import heuristics
@@ -16,7 +14,7 @@ from dynaclust.model.second_order import SecondOrderModel
 
 
 def fit_second_order(
-    data: Any, weights: Floats | None, options: SecondOrderOptions, job: Job
+    data: Table, weights: Floats | None, options: SecondOrderOptions, job: Job
 ) -> SecondOrderModel:
     neurons = options.neurons
     population = checked_population(data, weights, neurons, job)

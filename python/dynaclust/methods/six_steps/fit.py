@@ -1,11 +1,10 @@
 """`FieldClustering(field=...)`: the paper's six steps, fitted into the shared model."""
 
-from typing import Any
-
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.ndimage import distance_transform_edt
 
-from dynaclust.base.arrays import NOISE, Floats, Integers, dense, totals
+from dynaclust.base.arrays import NOISE, Floats, Integers, Table, dense, totals
 from dynaclust.base.runtime import Job
 from dynaclust.methods.options import FieldOptions
 from dynaclust.methods.six_steps.clusterings import watch
@@ -23,7 +22,7 @@ from dynaclust.neural_field.state import FieldState, clusters_of
 
 
 def fit_six_steps(
-    points: Any, weights: Floats | None, options: FieldOptions, job: Job
+    points: Table, weights: Floats | None, options: FieldOptions, job: Job
 ) -> FieldModel:
     field = _checked_field(options)
     # Four columns are enough to be refused, so a wide sparse matrix is never expanded.
@@ -77,7 +76,7 @@ def _checked_field(options: FieldOptions) -> NeuralField:
     return options.field
 
 
-def _times(field: NeuralField, times: Any) -> Floats:
+def _times(field: NeuralField, times: ArrayLike | None) -> Floats:
     """Step 2's sequence."""
     if times is None:
         steps = round(heuristics.WATCHED_TAUS * field.tau / field.step)

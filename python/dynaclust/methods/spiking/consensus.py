@@ -6,11 +6,19 @@ from typing import Any
 import numpy as np
 
 from dynaclust import _core
-from dynaclust.base.arrays import NOISE, Flags, Floats, Integers, number_by_size, numbered, totals
+from dynaclust.base.arrays import (
+    NOISE,
+    Flags,
+    Floats,
+    Integers,
+    number_by_size,
+    numbered,
+    totals,
+)
 from dynaclust.base.blocks import row_blocks
 from dynaclust.base.checks import check_number
 from dynaclust.base.runtime import Job, running
-from dynaclust.base.sampling import priority_sample, seed_from
+from dynaclust.base.sampling import Seed, priority_sample, seed_from
 from dynaclust.methods.spiking import heuristics
 from dynaclust.methods.spiking.runs import run_trials
 from dynaclust.methods.spiking.ward import exactly, mean_distances, require_count, shares_of_groups
@@ -22,7 +30,7 @@ def second_order(
     n_clusters: int | None = None,
     *,
     n_jobs: int | None = None,
-    random_state: Any = 0,
+    random_state: Seed = 0,
 ) -> Integers:
     """One labelling from many, each a row of `solutions` with labels of any type.
 

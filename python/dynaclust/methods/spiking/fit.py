@@ -1,10 +1,8 @@
 """From rows to the groups that fire together."""
 
-from typing import Any
-
 import numpy as np
 
-from dynaclust.base.arrays import Floats, Integers, number_by_size, numbered, totals
+from dynaclust.base.arrays import Floats, Integers, Table, number_by_size, numbered, totals
 from dynaclust.base.runtime import Job
 from dynaclust.methods.spiking.ensembles import agreed_groups, run_networks
 from dynaclust.methods.spiking.neurons import Population, populate
@@ -22,7 +20,7 @@ def numbered_by_rows(groups: Integers, neurons: Neurons, weights: Floats | None)
 
 
 def checked_population(
-    data: Any, weights: Floats | None, options: NeuronOptions, job: Job
+    data: Table, weights: Floats | None, options: NeuronOptions, job: Job
 ) -> Population:
     population = populate(data, weights, options, job)
     require_count(options.n_clusters, len(population), "one for each distinct row with a neuron")
@@ -39,7 +37,7 @@ def _likeness(first: Integers, second: Integers) -> float:
 
 
 def fit_spiking(
-    data: Any, weights: Floats | None, options: SpikingOptions, job: Job
+    data: Table, weights: Floats | None, options: SpikingOptions, job: Job
 ) -> SpikingModel:
     neurons, network = options.neurons, options.network
     population = checked_population(data, weights, neurons, job)

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from dynaclust import _core
-from dynaclust.base.arrays import Floats, Integers, number_by_size
+from dynaclust.base.arrays import Floats, Integers, components, number_by_size
 from dynaclust.base.checks import ABOVE_ZERO, check_number
 from dynaclust.base.runtime import Job, running
-from dynaclust.base.sampling import seed_from
+from dynaclust.base.sampling import Seed, seed_from
 from dynaclust.methods.spiking import heuristics
 from dynaclust.methods.spiking.options import Auto, chosen
 from dynaclust.methods.spiking.runs import run_trials
@@ -25,7 +25,7 @@ def segment_image(
     min_size: float | Auto = "auto",
     sensitivity: float = 1.0,
     n_jobs: int | None = None,
-    random_state: Any = 0,
+    random_state: Seed = 0,
     verbose: bool = False,
 ) -> Integers:
     """A label for each pixel. Segments are connected, and numbered by falling size.
@@ -138,9 +138,6 @@ def _join_across_flats(
     regions: Integers, channels: list[Floats], slopes: Floats, usual: float, ringing: float
 ) -> Integers:
     """Texture breaks an object into several volleys. Join those that no edge parts."""
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
-
     crossings = []
     for first, second in _SIDES:
         apart = regions[first] != regions[second]
@@ -182,5 +179,4 @@ def _join_across_flats(
         )
         if not flat.any():
             return np.asarray(number_by_size(segments, sizes.astype(float))[regions])
-        joins = coo_array((np.ones(flat.sum()), (one[flat], other[flat])), (count, count))
-        segments = connected_components(joins)[1][segments].astype(np.int64)
+        segments = components(one[flat], other[flat], count)[segments].astype(np.int64)

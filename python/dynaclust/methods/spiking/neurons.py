@@ -2,11 +2,20 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
-from dynaclust.base.arrays import NOISE, Flags, Floats, Integers, is_sparse, look_up
+from dynaclust.base.arrays import (
+    NOISE,
+    Flags,
+    Floats,
+    Integers,
+    Table,
+    components,
+    finite_rows,
+    is_sparse,
+    look_up,
+)
 from dynaclust.base.blocks import row_blocks
 from dynaclust.base.runtime import Job, run_tasks
 from dynaclust.base.sampling import priority_sample
@@ -14,7 +23,7 @@ from dynaclust.data.distance_matrix import checked_distances, symmetric_rows
 from dynaclust.data.metrics import Metric, as_table, minkowski_distances
 from dynaclust.data.neighbours import Neighbourhood, Neighbours, Sites, find_neighbours
 from dynaclust.data.neighbours.points import PointIndex
-from dynaclust.data.sites import rank_rows, representatives
+from dynaclust.data.sites import rank_rows, rows_of_sites
 from dynaclust.methods.spiking import heuristics
 from dynaclust.methods.spiking.options import NeuronOptions
 from dynaclust.model.nearest_site import NearestSite
@@ -30,7 +39,7 @@ class Population:
     n_neighbors: int  # The lists hold twice as many, or the root of their number if less.
     weights: Floats  # Of the rows that each neuron stands for.
     rows: Integers  # One row of `data` for each neuron.
-    data: Any
+    data: Table
 
     def __len__(self) -> int:
         return len(self.weights)
@@ -103,7 +112,7 @@ class Population:
         return measure
 
 
-def _longest(matrix: Any) -> float:
+def _longest(matrix: Table) -> float:
     blocks = (
         [matrix.data] if is_sparse(matrix) else (matrix[rows] for rows in row_blocks(*matrix.shape))
     )
@@ -119,9 +128,10 @@ def require_room_for_dense(size: int) -> None:
         )
 
 
-def populate(data: Any, weights: Floats | None, options: NeuronOptions, job: Job) -> Population:
+def populate(data: Table, weights: Floats | None, options: NeuronOptions, job: Job) -> Population:
     precomputed = Metric.named(options.metric, options.metric_params).name == "precomputed"
     all_weights = np.ones(data.shape[0]) if weights is None else weights
+    rows: Integers
     if precomputed:
         rows, kept_weights = np.arange(data.shape[0]), all_weights
     else:
@@ -148,7 +158,6 @@ def populate(data: Any, weights: Floats | None, options: NeuronOptions, job: Job
         found = survey(kept_weights * ~look_up(strays, found.sites.of_row, False))
     neighbours, reaches = _near(found, options.n_neighbors)
 
-    placed = found.sites.of_row >= 0
     of_row = np.full(data.shape[0], -1, dtype=np.int32)
     of_row[rows] = found.sites.of_row
     own = np.arange(len(reaches), dtype=np.int32)
@@ -156,7 +165,7 @@ def populate(data: Any, weights: Floats | None, options: NeuronOptions, job: Job
     neurons = Neurons(NearestSite(found.index, own, radii), of_row)
     if len(others := np.flatnonzero(of_row < 0)):
         of_row[others] = neurons.nearest(data[others], job)
-    standing_for = rows[placed][representatives(found.sites.of_row[placed])]
+    standing_for = rows[rows_of_sites(found.sites.of_row)]
     if precomputed and is_sparse(data):
         data = checked_distances(data)[0]  # With each link stored both ways.
     return Population(
@@ -165,12 +174,12 @@ def populate(data: Any, weights: Floats | None, options: NeuronOptions, job: Job
 
 
 def _sample_rows(
-    table: Any, weights: Floats | None, options: NeuronOptions, job: Job
+    table: Table, weights: Floats | None, options: NeuronOptions, job: Job
 ) -> tuple[Integers, Floats]:
     size = table.shape[0]
     if size > (options.max_neurons or heuristics.MOST_DENSE_NEURONS):
         job.stage("duplicates")
-        kept = Metric().usable(table) & (True if weights is None else weights > 0)
+        kept = finite_rows(table) & (True if weights is None else weights > 0)
         ranks = rank_rows(table if kept.all() else table[kept], job)
         sites = Sites.from_ranks(ranks, kept, weights)
         most = options.max_neurons or len(sites.weights)
@@ -178,7 +187,7 @@ def _sample_rows(
             require_room_for_dense(min(most, len(sites.weights)))
         if len(sites.weights) > most:
             chosen, standing_for = priority_sample(sites.weights, most, options.seed)
-            return np.flatnonzero(kept)[representatives(ranks)[chosen]], standing_for
+            return rows_of_sites(sites.of_row)[chosen], standing_for
     return np.arange(size), np.ones(size) if weights is None else weights
 
 
@@ -208,11 +217,7 @@ def _strays(neighbours: Neighbours, weights: Floats) -> Flags:
     linked = neighbours.indices >= 0
     if linked.all():
         return np.zeros(len(weights), dtype=bool)
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
-
-    ends = linked.nonzero()[0], neighbours.indices[linked]
-    islands = connected_components(coo_array((np.ones(len(ends[0])), ends), (len(weights),) * 2))[1]
+    islands = components(linked.nonzero()[0], neighbours.indices[linked], len(weights))
     sizes = np.bincount(islands, np.maximum(weights, 1))
     few = (sizes < heuristics.LEAST_ASSEMBLY) & (2 * sizes < sizes.max())
     return np.asarray(few[islands])

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from dynaclust import _core
 from dynaclust.base.arrays import Floats, Integers, numbered, totals
@@ -16,8 +17,6 @@ from dynaclust.methods.spiking.ward import join_to_count, mean_distances, shares
 
 class SparseNetwork:
     def __init__(self, population: Population, options: NetworkOptions, job: Job) -> None:
-        from scipy.sparse import csr_array
-
         job.stage("links")
         self.population, self.options, self.job = population, options, job
         size = len(population)
