@@ -31,6 +31,8 @@ class FieldClustering(Clusterer[FieldModel]):
     ----------
     n_clusters : int, optional
         Find exactly this many. By default the data decides.
+    resolution : float
+        Higher gives finer clusters and lower gives coarser ones. The cuts are nested.
     bandwidth : float or "auto"
         The standard deviation of the blur on the data, in the data's units.
     min_cluster_size : int or "auto"
@@ -77,6 +79,7 @@ class FieldClustering(Clusterer[FieldModel]):
         self,
         n_clusters: int | None = None,
         *,
+        resolution: float = 1.0,
         bandwidth: float | Literal["auto"] = "auto",
         min_cluster_size: int | Literal["auto"] = "auto",
         noise: bool = True,
@@ -90,6 +93,7 @@ class FieldClustering(Clusterer[FieldModel]):
         verbose: bool = False,
     ) -> None:
         self.n_clusters = n_clusters
+        self.resolution = resolution
         self.bandwidth = bandwidth
         self.min_cluster_size = min_cluster_size
         self.noise = noise

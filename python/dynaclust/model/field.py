@@ -83,6 +83,7 @@ class FieldModel:
         own_centre = np.vstack([centre, np.zeros(centre.shape[1])])[self.cluster_of_basin]
         offset = np.square(basins.centre - own_centre).sum(axis=1)
         volume = self._gathered(np.add, basins.volume)
+        confidence = self.hierarchy.confidences(self.cluster_of_basin)
         with np.errstate(divide="ignore"):
             density = size / volume
         return {
@@ -94,6 +95,7 @@ class FieldModel:
             "density": density,
             "lifetime": self.lifetimes(),
             "significance": self._gathered(np.maximum, basins.significance),
+            **({} if confidence is None else {"confidence": confidence}),
         }
 
     def _gathered(self, combine: np.ufunc, of_basins: Floats) -> Floats:

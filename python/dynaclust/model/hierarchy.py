@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from numbers import Integral
+from numbers import Integral, Real
 from typing import Protocol
 
 import numpy as np
@@ -10,6 +10,7 @@ import numpy as np
 from dynaclust._core import hierarchy as core
 from dynaclust._core.grid import label_basins
 from dynaclust.base.arrays import NOISE, Floats, Integers, PerRow, components, number_by_size
+from dynaclust.base.checks import ABOVE_ZERO, check_number
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,7 @@ class Basins:
     centre: Floats  # Their mean, a row for each basin; no columns if there are no coordinates.
     scatter: Floats  # Their weighted sum of squared distances from the centre.
     volume: Floats  # The length, area or volume that they cover; NaN where that has no meaning.
+    confidence: Floats | None = None  # That the cluster which it seeds matches a true one.
 
 
 @dataclass(frozen=True, repr=False)
@@ -54,6 +56,8 @@ class Hierarchy:
     ranking: Integers  # The first k of these basins seed the cut into k clusters.
     rows: PlacedRows
     noise: bool = True  # Whether the rows of a peak that has not yet ignited are noise.
+    # For each of the ranking, the least resolution at which it seeds a cluster. They never fall.
+    resolutions: Floats | None = None
 
     def __repr__(self) -> str:
         return f"Hierarchy({len(self.basins.birth)} basins, times up to {self.end_time:.3g})"
@@ -62,22 +66,63 @@ class Hierarchy:
     def max_clusters(self) -> int:
         return len(self.ranking)
 
-    def cut(self, n_clusters: int | None = None, *, time: float | None = None) -> PerRow:
-        """Label the training rows with exactly `n_clusters`, or by the regions at `time`."""
-        return self.label_rows(self.partition(n_clusters, time=time))
+    def cut(
+        self,
+        n_clusters: int | None = None,
+        *,
+        time: float | None = None,
+        resolution: float | None = None,
+    ) -> PerRow:
+        """Label the training rows: with exactly `n_clusters`, at a `resolution` or at a `time`."""
+        return self.label_rows(self.partition(n_clusters, time=time, resolution=resolution))
 
     def label_rows(self, cluster_of_basin: Integers) -> PerRow:
         return self.rows.map(labeller(cluster_of_basin))
 
-    def partition(self, n_clusters: int | None = None, *, time: float | None = None) -> Integers:
+    def partition(
+        self,
+        n_clusters: int | None = None,
+        *,
+        time: float | None = None,
+        resolution: float | None = None,
+    ) -> Integers:
         """The same cut as a label for each basin."""
-        if time is not None and n_clusters is None:
+        if sum(given is not None for given in (n_clusters, time, resolution)) != 1:
+            raise ValueError("give either n_clusters or time or resolution")
+        if time is not None:
             groups = self._regions_at(time)
-        elif n_clusters is not None and time is None:
+        elif n_clusters is not None:
             groups = self._grown_to(n_clusters)
+        elif count := self._count_at(resolution):
+            groups = self._grown_to(count)
         else:
-            raise ValueError("give either n_clusters or time")
+            groups = np.full(len(self.basins.birth), NOISE, np.int32)
         return number_by_size(groups, self.basins.mass)
+
+    def confidences(self, cluster_of_basin: Integers) -> Floats | None:
+        """Each cluster's is its seed's, less as it grows unlike the seed's default cluster."""
+        if self.basins.confidence is None or self.resolutions is None:
+            return None
+        clusters, ranks = np.unique(cluster_of_basin[self.ranking], return_index=True)
+        ranks = ranks[clusters != NOISE]
+        seeds = self.ranking[ranks]
+        now, by_default = (
+            np.bincount(cut + 1, self.basins.mass)[cut[seeds] + 1]
+            for cut in (cluster_of_basin, self.partition(resolution=1))
+        )
+        likeness = np.minimum(now, by_default) / np.maximum(now, by_default)
+        is_default = self.resolutions[ranks] <= 1
+        confidences: Floats = self.basins.confidence[seeds] * np.where(is_default, likeness**2, 1)
+        return confidences
+
+    def _count_at(self, resolution: float | None) -> int:
+        check_number("resolution", resolution, Real, ABOVE_ZERO)
+        if self.resolutions is None:
+            raise ValueError(
+                "a model of the paper's six steps, or one saved by version 0.1, has no "
+                "resolutions; cut it by n_clusters"
+            )
+        return int(np.count_nonzero(self.resolutions <= np.float64(resolution)))
 
     def _grown_to(self, n_clusters: int) -> Integers:
         if not isinstance(n_clusters, Integral) or not 1 <= n_clusters <= self.max_clusters:

@@ -46,9 +46,7 @@ def fit_graph(
     medium = _medium(found, field, unit, options.noise)
     rows = _place_training_rows(medium, found, data, weights, job)
     hierarchy = _hierarchy(field, rows, data, weights, options)
-    if count := options.n_clusters or field["clusters"]:
-        return FieldModel(medium, hierarchy, hierarchy.partition(count))
-    return FieldModel(medium, hierarchy, np.full(len(field["births"]), NOISE, dtype=np.int32))
+    return FieldModel(medium, hierarchy, options.cut_of(hierarchy))
 
 
 def _usual_distance(found: Neighbourhood) -> float:
@@ -145,4 +143,8 @@ def _hierarchy(
         field["births"], peak, field["significance"], mass, centre, scatter, np.full(count, np.nan)
     )
     end = float(max(field["births"].max(), field["join_times"].max(initial=0))) + 1
-    return Hierarchy(basins, joins, field["join_times"], end, field["ranking"], rows, options.noise)
+    ranking = field["ranking"]
+    resolutions = np.arange(1, len(ranking) + 1) / (field["clusters"] or 1e-9)
+    resolutions[: min(field["clusters"], 1)] = 0
+    times = field["join_times"]
+    return Hierarchy(basins, joins, times, end, ranking, rows, options.noise, resolutions)

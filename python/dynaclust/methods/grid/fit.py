@@ -40,14 +40,14 @@ def fit_in_passes(
     found["centre"] = found["centre"].reshape(-1, 3)[:, : rows.width]
     medium = NestedGrids.of(found["atlas"])
     hierarchy = Hierarchy(
-        Basins(*(found[item.name] for item in fields(Basins))),
+        Basins(*(found[item.name] for item in fields(Basins) if item.name in found)),
         found["joins"].reshape(-1, 2),
         found["join_times"],
         found["end_time"],
         found["ranking"],
         StreamedRows(),
         bool(options.noise),
+        np.arange(len(found["ranking"])) / max(found["clusters"] - 0.5, 0.5),
     )
-    wanted = options.n_clusters or found["clusters"]
-    clusters = hierarchy.partition(wanted) if wanted else np.empty(0, np.int32)
+    clusters = options.cut_of(hierarchy)
     return with_rows(FieldModel(medium, hierarchy, clusters), rows, job)

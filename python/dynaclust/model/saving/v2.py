@@ -61,7 +61,8 @@ _TREE = {
     "joins": indices("joins", 2, into="basins"),
     "join_times": floats("joins"),
     "end_time": number(),
-    "ranking": indices(None, into="basins"),
+    "ranking": indices("ranked", into="basins"),
+    "resolutions": optional(floats("ranked")),
     "rows": record("placement", "no-rows"),
     "noise": _FLAG,
 }
@@ -251,6 +252,7 @@ KINDS = {
             "centre": floats("basins", None),
             "scatter": floats("basins"),
             "volume": floats("basins"),
+            "confidence": optional(floats("basins")),
         },
         holds=lambda basins, sizes: (
             basins.centre.shape[1] in (0, sizes["columns"]) and not np.isnan(basins.birth).any()
