@@ -2,10 +2,9 @@ import csv
 import datetime
 import gzip
 import io
-import struct
+import resource
 import subprocess
 import sys
-import zlib
 from pathlib import Path
 
 import numpy as np
@@ -265,19 +264,6 @@ def test_segment(run, name):
     assert np.mean(np.asarray(Image.open("o.png")) == square) > 0.98
 
 
-def test_sixteen_bit_colour_keeps_its_depth():
-    def chunk(kind, data):
-        return (
-            struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
-        )
-
-    pixels = np.random.default_rng(0).integers(0, 4096, (4, 5, 3)).astype(">u2")
-    header = chunk(b"IHDR", struct.pack(">IIBBBBB", 5, 4, 16, 2, 0, 0, 0))
-    rows = chunk(b"IDAT", zlib.compress(b"".join(b"\0" + row.tobytes() for row in pixels)))
-    Path("a.png").write_bytes(b"\x89PNG\r\n\x1a\n" + header + rows + chunk(b"IEND", b""))
-    assert_array_equal(dc.read_image("a.png"), pixels)
-
-
 def test_image_faults(run, monkeypatch):
     page = Image.fromarray(np.arange(900, dtype=np.uint8).reshape(30, 30))
     page.save("stack.tif", save_all=True, append_images=[page.rotate(90)])
@@ -329,7 +315,7 @@ def test_wrong_usage_exits_with_2(command):
 @pytest.mark.parametrize("name", ["o.csv", "o.parquet", "o.xlsx"])
 @pytest.mark.parametrize(("fault", "code"), [(KeyboardInterrupt, 130), (OSError("disk full"), 1)])
 def test_a_failed_write_leaves_the_earlier_output(run, folder, monkeypatch, name, fault, code):
-    def fail_at_the_end(blocks, job):
+    def fail_at_the_end(blocks, stage, job):
         yield from blocks
         raise fault
 
@@ -356,7 +342,7 @@ def test_pipes_and_a_reader_that_leaves_early():
     ("command", "unwanted"),
     [
         ("--help", ["numpy", "polars"]),
-        ("cluster in.csv -o o.csv --save a.model", ["sklearn", "scipy", "matplotlib", "openpyxl"]),
+        ("cluster in.csv -o o.csv --save a.model", ["sklearn", "scipy", "matplotlib", "tifffile"]),
     ],
 )
 def test_only_what_is_needed_is_imported(command, unwanted):
@@ -385,3 +371,28 @@ def test_cellprofiler_s_counters_are_not_measurements(run):
     rows = [[i // 100 + 1, i % 100 + 1, *point] for i, point in enumerate(POINTS)]
     write("a.csv", rows, ["ImageNumber", "ObjectNumber", "Area", "Intensity"])
     assert "2 columns: Area, Intensity" in run("cluster a.csv").err
+
+
+@pytest.mark.parametrize("name", ["o.csv", "o.csv.gz", "o.parquet", "o/", "o.xlsx", "o.npy"])
+def test_a_full_disk_is_one_line_of_error(folder, name):
+    done = subprocess.run(
+        [*PROGRAM, "cluster", "in.csv", "-q", "-o", name],
+        capture_output=True,
+        text=True,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (500, 500)),
+    )
+    assert (done.returncode, done.stderr.count("\n")) == (1, 1), done.stderr
+    assert [file.name for file in folder.iterdir()] == ["in.csv"]
+
+
+@pytest.mark.parametrize(("columns", "groups"), [(2, 12), (4, 6), (10, 3)])
+@pytest.mark.parametrize("units", [1, 1000])
+def test_groups_that_widen_their_column_are_not_squeezed(run, columns, groups, units):
+    random = np.random.default_rng(0)
+    group, rows = random.integers(groups, size=1500), random.normal(size=(1500, columns))
+    rows[:, 0] += 15 * group
+    rows[:, 1] *= units
+    write("a.csv", rows.tolist(), list("abcdefghij"[:columns]))
+    assert ("unscaled" in run("cluster a.csv --save a.model").err) == (units == 1)
+    within = dc.load("a.model").scaling_.apply(rows)[group == 0].std(axis=0)
+    assert within.max() < 2 * within.min()

@@ -114,3 +114,37 @@ def test_microbiome(shared_data):
     frame = pd.read_csv(path, sep="\t", index_col=0)
     np.testing.assert_allclose(dc.read_distances(path), frame, rtol=1e-12)
     assert dc.read_distances(path).names == list(frame.index)
+
+
+@pytest.mark.parametrize("shape", ["square", "strictly lower"])
+@pytest.mark.parametrize("last", ["e", "Red deer", "Wildebeest", "Site 1", "Sample0001"])
+@pytest.mark.parametrize("per_line", [2, 9])
+def test_strict_and_wrapped_phylip(read, shape, last, per_line):
+    names, text = [*NAMES[:-1], last], "    5\n"
+    for i, name in enumerate(names):
+        cells = [f"{value:.4f}" for j, value in enumerate(MATRIX[i]) if SHAPES[shape](i, j)]
+        lines = ["  ".join(cells[at : at + per_line]) for at in range(0, len(cells), per_line)]
+        text += f"{name:<10}" + "\n  ".join(lines) + "\n"
+    found = read(text)
+    assert_array_equal(found, MATRIX)
+    assert found.names == names
+
+
+@pytest.mark.parametrize("index", [True, False])
+@pytest.mark.parametrize("header", [True, False])
+def test_a_column_of_distances(tmp_path, read, index, header):
+    frame = pd.DataFrame({"x": squareform(MATRIX)}, range(1, 11))
+    assert_array_equal(
+        read(frame.to_csv(index=index, header=header, index_label="rownames")), MATRIX
+    )
+    frame.to_parquet(tmp_path / "d.parquet", index=index)
+    assert_array_equal(dc.read_distances(tmp_path / "d.parquet"), MATRIX)
+    with pytest.raises(ValueError, match="9 condensed distances"):
+        read(frame[1:].to_csv(index=index, header=header))
+
+
+def test_a_data_frame_in_parquet(tmp_path):
+    pd.DataFrame(MATRIX, NAMES, NAMES).to_parquet(tmp_path / "d.parquet")
+    found = dc.read_distances(tmp_path / "d.parquet")
+    assert_array_equal(found, MATRIX)
+    assert found.names == NAMES

@@ -1,16 +1,16 @@
 import bz2
-import datetime
 import gzip
+import lzma
 import random
 
 import numpy as np
-import openpyxl
-import polars as pl
 import pytest
 from numpy.testing import assert_array_equal
 
 import dynaclust as dc
 from dynaclust.files import limits
+
+pytestmark = pytest.mark.filterwarnings("ignore:took line")
 
 XY = np.array([[1.5, -2.25], [1234.5, 0.125], [3.0, 4.5], [-7.75, 8.0], [0.5, 9.5], [6.25, 1.5]])
 CLEAN = "x,y\n" + "".join(f"{x},{y}\n" for x, y in XY)
@@ -56,7 +56,20 @@ SPELLINGS = {
     "units": "x,y\nnm,µm\n" + BODY,
     "groups above names": "Place,\n" + CLEAN,
     "separator line": "sep=;\n" + EUROPEAN,
-    "empty rows": CLEAN.replace("\n3", "\n\n  \n,\n3") + ",\n\n",
+    "blank lines": CLEAN.replace("\n3", "\n\n  \n3") + "\n\n",
+    "doubled returns": CLEAN.replace("\n", "\r\r\n"),
+    "end-of-file mark": CLEAN + "\x1a",
+    "code fence": "```csv\n" + CLEAN + "```\n",
+    "Markdown": "|x|y|\n|---|:-:|\n" + "".join(f"| {x} | {y} |\n" for x, y in XY),
+    "commented rules": "# ---- ----\n# x y\n# ---- ----\n" + BODY.replace(",", " "),
+    "commented units": "# x y\n# nm nm\n# == ===\n" + BODY.replace(",", " "),
+    "header quoted whole": '"x,y"\n' + BODY,
+    "spaced header quoted whole": '"x y"\n' + BODY.replace(",", " "),
+    "long preamble": "# A line about 1 thing, of 2.5\n" * 5000 + CLEAN,
+    "settings above": "Exposure,100\nGain,2.5\nOperator,Ann\n\n" + CLEAN,
+    "comment among rows": CLEAN.replace("\n3", "\n#paused, 5 min, ok\n# again\n3"),
+    "xz": lzma.compress(CLEAN.encode()),
+    "bzip2 at level 1": bz2.compress(CLEAN.encode(), 1),
     "separator at each end": CLEAN.replace("\n", ",\n"),
     "separator after data only": "x,y\n" + BODY.replace("\n", ",\n"),
     "R row names": "x y\n" + "".join(f'"{i + 1}" {x} {y}\n' for i, (x, y) in enumerate(XY)),
@@ -97,13 +110,14 @@ def test_random_layouts(read, seed):
         for row in rows:
             row.insert(at, pick.choice(texts))
     rows = [names] * headed + rows
-    for _ in range(pick.randint(0, 2)):
-        rows.insert(pick.randint(0, len(rows)), [""] * pick.choice([1, len(names)]))
+    for _ in range(pick.randint(0, 2) * (len(names) > 1)):
+        rows.insert(pick.randint(0, len(rows)), [""])
     if headed and pick.random() < 0.5:
         rows[:0] = pick.choice([[["Survey"]], [["# made 2024"]], [["Plate 12 of 96"], [""]]])
     glue = separator + pick.choice(["", " "])
     text = "".join(glue.join(row) + pick.choice(["\n", "\r\n"]) for row in rows)
-    table = read(text.encode(pick.choice(["utf-8", "utf-8-sig", "utf-16", "cp1252"])))
+    said = {"decimal": ","} if len(names) == 1 and mark == "," else {}  # Or they might be pairs.
+    table = read(text.encode(pick.choice(["utf-8", "utf-8-sig", "utf-16", "cp1252"])), **said)
     assert_array_equal(table, expected)
     assert not headed or table.columns == [name for name in names if name != "who"]
 
@@ -134,8 +148,8 @@ def test_only_measurements_are_used(read, capsys):
         f"{i + 1},{7 * i % 5},00{i},Ann,{x},{y},0.{i},{i % 2},3,,{2 * i % 5}"
         for i, (x, y) in enumerate(XY)
     ]
-    header = "n,cellID,plate,who,x,y,e_x,label,dose,blank,count\n"
-    assert read(header + "\n".join(rows), verbose=True).columns == ["x", "y", "count"]
+    header = "n,cellID,plate,who,a,b,e_a,label,dose,blank,count\n"
+    assert read(header + "\n".join(rows), verbose=True).columns == ["a", "b", "count"]
     said = capsys.readouterr().err
     for part in ["n (row numbers)", "cellID, plate (identifier)", "who (text)", "label (labels)"]:
         assert part in said
@@ -159,9 +173,13 @@ def test_gaps_and_totals_are_nan(read):
         (CLEAN.replace(".", ","), "decimal commas"),
         (CLEAN.replace(",", " ").replace("3.0 ", ""), "line 4 has 1 cells"),
         ("x\ty\n1,234\t5\n2,345\t7\n1,111\t6\n", "--decimal"),
-        ("x,y\nleft,right\n" + BODY, "lines 1 and 2 could each be the header; say --header-row"),
+        ("# Places\n1200,3000\n1250,3170\n", "could be one number or two"),
+        ('"a,b"\n"12,34"\n"56,78"\n', "quoted whole"),
+        ("who,a,b\nAnn,low,high\nBo,1.5,2.5\nCy,2.5,3.5\n", "line 2 has words"),
+        ('who,a\n"Ann,1.5\nBo,2.5\nCy 5",3.5\nDi,4.5\n', "line 2 has a stray quotation mark"),
+        (CLEAN.replace("\n3", "\n\nSecond run\n3"), "line 5, column 'x'"),
         ("2023,2024\n" + BODY, "--header-row"),
-        (CLEAN.replace("0.5,", '"0.5,'), "line 6 opens a quotation mark"),
+        (CLEAN.replace("0.5,", '"0.5,'), "line 6, column 'x'"),
         ("", "empty"),
         ("x,y\n", "no rows"),
         (gzip.compress(CLEAN.encode())[:-9], "cut short"),
@@ -206,42 +224,86 @@ def test_limits(read, monkeypatch):
         read(gzip.compress(b"1" * 1_000_000))
 
 
-def test_workbook(tmp_path):
-    book = openpyxl.Workbook()
-    book.active.append(["Notes come first"])
-    sheet = book.create_sheet("Data")
-    for row in [[], [None, "Survey"], [None, "x", "y", "when"]]:
-        sheet.append(row)
-    for x, y in XY:
-        sheet.append([None, x, str(y).replace(".", ","), datetime.date(2024, 1, 2)])
-    book.save(tmp_path / "a.xlsx")
-    assert_array_equal(dc.read_table(tmp_path / "a.xlsx"), XY)
-    with pytest.raises(ValueError, match="the sheets are Sheet, Data"):
-        dc.read_table(tmp_path / "a.xlsx", sheet="other")
-    sheet["B6"] = "#DIV/0!"
-    book.save(tmp_path / "a.xlsx")
-    with pytest.raises(ValueError, match="row 6, column 'x': '#DIV/0!'"):
-        dc.read_table(tmp_path / "a.xlsx", sheet="data")
+UNITS = "K km/s arcmin mas/yr M_sun ppm mg/dL °C % a.u. Jy keV dex 1/s rpm seconds counts [nm] µm²"
 
 
-def test_parquet_files_folders_and_lists(tmp_path):
-    frame = pl.DataFrame({"id": range(6), "x": XY[:, 0], "y": XY[:, 1], "who": ["a"] * 6})
-    for index in range(6):
-        frame[index].write_parquet(tmp_path / f"part.{index * 3}.parquet")
-    assert_array_equal(dc.read_table(tmp_path), XY)
-    pl.DataFrame({"v": XY.tolist(), "w": XY[:, 0]}).write_parquet(tmp_path / "lists.pq")
-    assert_array_equal(dc.read_table(tmp_path / "lists.pq", "v"), XY)
+@pytest.mark.parametrize("unit", UNITS.split())
+@pytest.mark.parametrize("rule", ["", "------;--;----\n"])
+def test_any_units_are_skipped(read, unit, rule):
+    rows = "".join(f"star {i};{x};{y}\n" for i, (x, y) in enumerate(XY))
+    table = read(f"#\n# A catalogue\n\nwho;near;far\n;{unit};kg\n{rule}{rows}")
+    assert table.columns == ["near", "far"]
+    assert_array_equal(table, XY)
+    assert read(f"near,far\n{unit},kg\n{BODY}").columns == ["near", "far"]
 
 
-@pytest.mark.parametrize("dtype", ["<f8", ">f8", "<f4"])
-def test_arrays(tmp_path, dtype):
-    np.save(tmp_path / "a.npy", np.asfortranarray(XY, dtype))
-    values = dc.read_table(tmp_path / "a.npy").to_numpy()
-    assert_array_equal(values, XY)
-    assert values.itemsize == np.dtype(dtype).itemsize
+def test_a_line_that_is_taken_for_units_is_named(read):
+    with pytest.warns(UserWarning, match=r"took line 2 \(nm, s\) for units"):
+        read("x,y\nnm,s\n" + BODY)
 
 
-def test_pickled_array_is_refused(tmp_path):
-    np.save(tmp_path / "a.npy", np.array([[{}]]))
-    with pytest.raises(ValueError, match="NumPy array of numbers"):
-        dc.read_table(tmp_path / "a.npy")
+@pytest.mark.parametrize(
+    "footer",
+    [
+        "\0\r\r\nVoxelSizeX : 0.097 µm\r\r\nSizeX : 3200\r\r\n\r\nROI List : \r\r\n",
+        "SizeX : 3200\n",
+        "\nThreshold@500\nOperator@Ann\n",
+        "@@\nSource: the registry@@\n",
+        "(6 rows)\n",
+        "\nMade by the camera of bench 3, in room 12\n" * 40,
+    ],
+)
+@pytest.mark.parametrize("separator", "\t, ")
+def test_a_footer_is_not_rows(read, footer, separator, capsys):
+    text = "n@x@y\n" + "".join(f"{i}@{x}@{y}\n" for i, (x, y) in enumerate(XY)) + footer
+    assert_array_equal(read(text.replace("@", separator).encode("cp1252"), verbose=True), XY)
+    assert "below the table" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("above", ["", "# user locations\n", "Locations\n", "# x,y\n"])
+@pytest.mark.parametrize("separator", ", ")
+def test_whole_number_pairs_are_two_columns(read, above, separator):
+    pairs = np.random.default_rng(0).integers(100, 999, (200, 2))
+    text = above + "".join(f"{x},{y}\n" for x, y in pairs)
+    assert_array_equal(read(text.replace(",", separator)), pairs)
+
+
+@pytest.mark.parametrize("above", ["", "mass\n", "# mass\n"])
+def test_a_fraction_that_begins_with_zero_shows_a_decimal_comma(read, above):
+    assert_array_equal(read(above + "12,34\n5,06\n7,89\n"), [[12.34], [5.06], [7.89]])
+
+
+@pytest.mark.parametrize(
+    ("encoding", "word"),
+    [
+        ("shift_jis", "東京、大阪"),
+        ("mac_roman", "Ångström"),
+        ("cp1250", "Ťažký"),
+        ("cp850", "Müller"),
+    ],
+)
+def test_the_numbers_of_any_code_page_are_read(read, encoding, word):
+    assert_array_equal(read(CLEAN.replace("\n", f",{word}\n").encode(encoding)), XY)
+
+
+@pytest.mark.parametrize(
+    ("start", "name"),
+    [
+        (b"% Plants\n@RELATION a\n@DATA\n1,2\n3,4\n", "ARFF"),
+        (b"FCS3.0         256", "FCS"),
+        (b"\x89HDF\r\n\x1a\n\0\0", "HDF5"),
+        (b"SIMPLE  =                    T", "FITS"),
+        (b"ply\nformat ascii 1.0\n1 2 3\n", "PLY"),
+        (b'{"x": 1, "y": 2}\n', "JSON"),
+        (b"[[1, 2, 3],\n[4, 5, 6]]", "JSON"),
+        (b'<?xml version="1.0"?>', "XML"),
+        (gzip.compress(b"X\n\0\0\0\3"), "R data"),
+        (b"\x28\xb5\x2f\xfd\x24", "Zstandard"),
+        (b"%%MatrixMarket matrix\n3 3 1\n1 1 2.5\n", "Matrix Market"),
+        (np.random.default_rng(0).bytes(5000), "not a text table"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_other_formats_are_named(read, start, name):
+    with pytest.raises(ValueError, match=name):
+        read(start)

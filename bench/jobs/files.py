@@ -98,8 +98,8 @@ def pandas_reader(path):
 def our_writer(suffix, path):
     """This includes reading the input's cells again, as the command line does."""
     from dynaclust.base.runtime import Job as Work
-    from dynaclust.files.layout import Options
     from dynaclust.files.opening import open_source
+    from dynaclust.files.source import Options
     from dynaclust.files.writing import Destination, write_labelled
 
     source, labels = open_source(path, Options()), np.zeros(len(dc.read_table(path)), np.int32)

@@ -80,7 +80,7 @@ def _above(least: int, kind: type = int) -> Callable[[str], Any]:
 
 def _cluster(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", help=_TABLE)
-    _columns(parser, "the numeric columns, without row numbers, identifiers and labels")
+    _columns(parser, "the coordinates, or else the measurements")
     _outputs(parser)
     parser.add_argument("--save", metavar="MODEL", help="save the model, for `dynaclust predict`")
     add = parser.add_argument_group("clustering").add_argument
@@ -99,7 +99,11 @@ def _cluster(parser: argparse.ArgumentParser) -> None:
         "haversine for latitude and longitude in degrees",
     )
     add("--p", type=_above(0, float), help="the power of the Minkowski metric")
-    add("--distances", action="store_true", help="FILE is a square or triangular distance matrix")
+    add(
+        "--distances",
+        action="store_true",
+        help="FILE is a square, triangular or condensed distance matrix",
+    )
     add(
         "--scale",
         choices=["auto", "none", "standard", "minmax"],

@@ -16,7 +16,8 @@ from dynaclust.data.rows.source import ArrayRows
 from dynaclust.data.rows.spool import SpooledRows
 from dynaclust.data.scaling import Scaling
 from dynaclust.files import names as meaning
-from dynaclust.files.distances import ItemNames, read_distances
+from dynaclust.files.arrays import Arrays
+from dynaclust.files.distances import read_distances
 from dynaclust.files.scaling import choose_scaling
 from dynaclust.files.table import Table, open_table
 from dynaclust.files.writing import Destination, write_labelled
@@ -75,7 +76,8 @@ def _cluster_distances(chosen: Namespace, destination: Destination, job: Job) ->
         from dynaclust.plot.overview import save_map
 
         save_map(Path(chosen.plot), distances.matrix, labels, state)
-    write_labelled(ItemNames(distances), [labels], destination, job)
+    items = Arrays(["name"], lambda: [np.array(distances.names)])
+    write_labelled(items, [labels], destination, job)
     return tally_of(labels, state.n_clusters), state.quality()
 
 

@@ -6,8 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from dynaclust.base.atomic import check_writable
-from dynaclust.files.layout import Options
-from dynaclust.files.source import Source
+from dynaclust.files.source import Options, Source
 from dynaclust.files.writing import output_header
 
 _PLOT_SUFFIXES = (".png", ".pdf", ".svg", ".jpg", ".jpeg", ".tif", ".tiff")

@@ -1,5 +1,8 @@
-"""Deciding which columns are measurements, when the user has not said."""
+"""Deciding which columns to cluster, when the user has not said."""
 
+import re
+import shlex
+from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
@@ -8,77 +11,161 @@ import polars as pl
 from dynaclust.base.arrays import Floats
 from dynaclust.files import names as meaning
 from dynaclust.files import numerals
+from dynaclust.files.source import Block, Source
 
-# A column of mostly text is text; one with more numbers than this share has mistakes in it.
-_NUMERIC_SHARE = 0.5
-_FIRST_ROWS = 200
+_FIRST_ROWS = 64
+# So few whole values, in so many rows, would slice the other columns' clusters into layers.
+_FEW_VALUES, _ENOUGH_ROWS = 10, 50
+_WIDE = 50  # Among more columns than this, such as genes, small counts are measurements.
 
 
-def reason_at_first_sight(column: pl.Series, names: set[str]) -> str | None:
-    """Why the first block of a column rules it out, which saves parsing the rest."""
+def reasons_at_first_sight(source: Source, first: dict[str, pl.Series]) -> dict[str, str | None]:
+    """Why the first block of each column rules it out, which saves parsing the rest."""
+    known = dict(source.set_aside)
+    if not source.header[0].strip() and "".join(source.header[1:2]).strip():
+        known[source.names[0]] = "index"
+    return {name: known.get(name) or _at_first_sight(name, first) for name in first}
+
+
+def _at_first_sight(name: str, first: dict[str, pl.Series]) -> str | None:
+    column = first[name]
     if column.dtype == pl.String:
-        top = column.head(_FIRST_ROWS).drop_nulls().to_list()
-        if top and numerals.is_number(top[0]):
-            if any(len(cell) > 1 and cell[0] == "0" and cell.isdigit() for cell in top):
-                return "identifier" if all(cell.isdigit() for cell in top) else None
-        elif any(map(numerals.is_text, top)) and not numerals.count_numerals(column):
+        top = list(filter(None, column.head(_FIRST_ROWS).to_list()))
+        joined = "\n".join(top)
+        if re.search(r"(?m)^0\d+$", joined) and not re.search(r"\d[.,]\d", joined):
+            return "identifier"
+        if (
+            top
+            and not numerals.is_number(top[0])
+            and any(map(numerals.is_text, top))
+            and not numerals.count_numerals(column)
+        ):
             return "text"
     elif not column.dtype.is_numeric():
         return "not numbers"
-    return "uncertainty" if meaning.is_uncertainty(column.name, names) else None
+    if re.fullmatch(r"__index_level_\d+__|__null_dask_index__|Unnamed: 0(\.\d+)?", name):
+        return "index"
+    return "uncertainty" if meaning.is_uncertainty(name, first.keys()) else None
 
 
 class Census:
     """What each candidate column holds, added up over the blocks of a file."""
 
-    def __init__(self, names: Sequence[str]) -> None:
-        self.names = names
-        self.rows = 0
-        self.numbers = np.zeros(len(names), dtype=np.int64)
-        self.misspelt = np.zeros_like(self.numbers)  # Numbers in a form that was not read.
-        self.unread = np.zeros_like(self.numbers)
-        self.first_complaint: dict[int, str] = {}
-        self._whole = np.ones(len(names), dtype=bool)
-        self._counting = self._whole.copy()
-        self._varies = ~self._whole
-        self._seen = np.full(len(names), np.nan)
-        self._last = self._seen.copy()
+    def __init__(self, names: Sequence[str], survey: bool) -> None:
+        self.names, self.rows, self._survey = names, 0, survey
+        self.complaints: dict[int, str] = {}  # About each column's first cell that was not read.
+        # The misspelt cells are numbers in a form that was not read.
+        self.numbers, self.unread, self.misspelt = np.zeros((3, len(names)), dtype=np.int64)
+        self._whole, self._rising = np.ones((2, len(names)), dtype=bool)
+        self._low, self._high = np.full((2, len(names)), np.nan)
+        self._sum = np.zeros(len(names))
+        self._few: dict[int, Floats] = dict.fromkeys(
+            range(len(names) * (len(names) <= _WIDE)), np.empty(0)
+        )
 
-    def add(self, values: Floats) -> None:
-        self.rows += len(values)
-        self.numbers += len(values) - np.count_nonzero(np.isnan(values), axis=0)
-        # Each question is asked only of the columns for which it is still open.
-        for column in np.flatnonzero(self._whole | ~self._varies):
-            present = values[:, column][~np.isnan(values[:, column])]
-            if not len(present):
+    def count(self, source: Source, block: Block) -> pl.DataFrame:
+        """The block's numbers. With no survey, a cell that is not one is an error at once."""
+        cells = block.cells
+        if block.totals:
+            cells = pl.concat([cells[: -block.totals], cells.clear(min(block.totals, len(cells)))])
+        values, unread = numerals.to_numbers(cells, source.decimal)
+        for at in np.unique(unread[:, 0]).tolist():
+            rows = unread[slice(*np.searchsorted(unread[:, 0], [at, at + 1])), 1]
+            typed = cells.to_series(at).gather(rows)
+            self.unread[at] += len(rows)
+            self.misspelt[at] += numerals.count_numerals(typed)
+            where = f"{source.place} {block.lines[rows[0]]}, column {self.names[at]!r}"
+            self.complaints.setdefault(at, f"{where}: {numerals.complaint(typed[0])}")
+            if not self._survey:
+                raise ValueError(self.complaints[at])
+        self.rows += len(cells)
+        if self._survey:
+            self._add(values)
+        return values
+
+    @np.errstate(invalid="ignore", over="ignore")
+    def _add(self, values: pl.DataFrame) -> None:
+        self.numbers += values.select(pl.all().is_not_nan().sum()).row(0)
+        # The first rows settle most columns: fractions that go up and down are measurements.
+        for rows in (values[:_FIRST_ROWS], values[_FIRST_ROWS:]):
+            ask = np.flatnonzero(self._whole | self._rising)
+            if not len(ask) or not len(rows):
                 continue
-            if np.isnan(self._seen[column]):
-                self._seen[column], self._last[column] = present[0], present[0] - 1
-            self._varies[column] |= (present != self._seen[column]).any()
-            self._whole[column] &= (present == np.floor(present)).all()
-            if self._counting[column]:
-                with np.errstate(invalid="ignore"):
-                    steps = np.diff(present, prepend=self._last[column])
-                self._counting[column] = ((steps >= 1) if column == 0 else (steps == 1)).all()
-            self._last[column] = present[-1]
+            part = rows[:, ask.tolist()].to_numpy().T
+            self._whole[ask] &= ~(part > np.floor(part)).any(axis=1)
+            self._rising[ask] &= ~(np.diff(part, prepend=self._high[ask, None]) < 0).any(axis=1)
+            self._low[ask] = np.fmin(self._low[ask], np.fmin.reduce(part, axis=1))
+            self._high[ask] = np.fmax(self._high[ask], np.fmax.reduce(part, axis=1))
+            self._sum[ask] += np.nansum(part, axis=1, dtype=np.float64)
+            for at, column in zip(ask.tolist(), part, strict=True):
+                if at in self._few:
+                    self._few[at] = np.union1d(self._few[at], column[column == column])
+                    if len(self._few[at]) > _FEW_VALUES:
+                        del self._few[at]
 
-    def reason_to_leave_out(self, column: int, unnamed: bool) -> str | None:
-        name, whole = self.names[column], self._whole[column]
-        numeral = self.numbers[column] + self.misspelt[column]
-        if whole and meaning.is_identifier(name):
-            return "identifier"
-        if whole and meaning.is_label(name):
-            return "labels"
-        if whole and meaning.words(name)[-1:] == ["date"]:
-            return "dates"
-        if numeral < _NUMERIC_SHARE * (self.numbers[column] + self.unread[column]):
-            return "text"
-        if 2 * numeral < self.rows and 2 * numeral < (self.numbers + self.misspelt).max():
+    def reasons_to_leave_out(self) -> dict[str, str | None]:
+        """Of every column, with None for those to use. Raises if the choice is in doubt."""
+        self._varies, self._fullest = self._high > self._low, (self.numbers + self.misspelt).max()
+        self._axes = [place for name in self.names[:_WIDE] if (place := meaning.coordinate(name))]
+        reasons = {name: self._reason(at) for at, name in enumerate(self.names)}
+        left = {name: at for at, name in enumerate(self.names) if not reasons[name]}
+        codes = [name for name, at in left.items() if self._whole[at] and at in self._few]
+        fractions = sum(not self._whole[at] for at in left.values())
+        if chosen := _coordinates(list(left)):
+            reasons |= dict.fromkeys(left.keys() - chosen, "beside coordinates")
+        elif codes and fractions and self.rows >= _ENOUGH_ROWS:
+            if 2 * len(codes) > len(left):
+                raise _doubt([[name for name in left if name not in codes], list(left)])
+            reasons |= dict.fromkeys(codes, "few values")
+        for at, complaint in self.complaints.items():
+            if not reasons[self.names[at]]:
+                raise ValueError(f"{complaint} (--columns can leave it out)")
+        return reasons
+
+    def _reason(self, at: int) -> str | None:
+        name, whole, count = self.names[at], self._whole[at], self.numbers[at]
+        numeral = count + self.misspelt[at]
+        if whole and count and (role := meaning.role_of_whole_numbers(name)):
+            return role
+        if 2 * numeral < count + self.unread[at]:
+            return "text"  # With more numbers than this, a column has mistakes in it.
+        if 2 * numeral < min(self.rows, self._fullest) or not numeral:
             return "mostly empty" if numeral else "empty"
-        if self.unread[column] or len(self.names) == 1 or meaning.is_axis(name):
+        if self.unread[at] or len(self.names) == 1:
             return None
-        # A filtered data frame leaves gaps in its row numbers, but gives them no name.
-        gapless = self._last[column] - self._seen[column] + 1 == self.numbers[column]
-        if whole and self._counting[column] and self.rows > 3 and (gapless or unnamed):
-            return "row numbers"
-        return "constant" if self._varies.any() and not self._varies[column] else None
+        low, high = self._low[at], self._high[at]
+        if self._rising[at] and low < high and meaning.words(name) in (["time"], ["timestamp"]):
+            return "times"
+        # In any order, each of a run of whole numbers once.
+        counts = whole and high - low + 1 == count and self._sum[at] == count * (low + high) / 2
+        if counts and count > (3 if self._rising[at] else 20):
+            axis = meaning.coordinate(name)
+            if not (axis and self._axes.count(axis) == 1 < len(self._axes)):
+                return "row numbers"
+        return "constant" if low == high and self._varies.any() else None
+
+
+def _coordinates(names: Sequence[str]) -> list[str]:
+    """The columns of the table's one space: a plane, the sphere, components or an embedding."""
+    axes: dict[str, list[tuple[str, str]]] = defaultdict(list)
+    for name in names:
+        if place := meaning.coordinate(name):
+            axes[place[0]].append((place[1], name))
+    spaces = {
+        space: [name for _, name in found]
+        for space, found in axes.items()
+        if len({axis for axis, _ in found} - {"z"}) > 1
+    }
+    if "plane " in spaces:  # A plain x and y, before any others.
+        spaces = {s: found for s, found in spaces.items() if s == "plane " or s[:5] != "plane"}
+        spaces["plane "] += [name for name in names if name == "w"]
+    if len(spaces) > 1:
+        raise _doubt(list(spaces.values()))
+    return next(iter(spaces.values()), [])
+
+
+def _doubt(choices: Sequence[Sequence[str]]) -> ValueError:
+    spelt = (shlex.quote(meaning.listed(names, 12).replace(", ", ",")) for names in choices)
+    return ValueError(
+        "which columns to cluster is in doubt; say --columns " + " or --columns ".join(spelt)
+    )

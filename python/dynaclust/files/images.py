@@ -1,100 +1,119 @@
 """PNG, JPEG and TIFF images in, and label images out."""
 
-import sys
+import logging
 import warnings
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageFile, ImageOps, UnidentifiedImageError
+from PIL import Image, UnidentifiedImageError
 
 from dynaclust.base.arrays import Integers
 from dynaclust.base.atomic import check_writable, replacing
 from dynaclust.base.palette import cluster_colours
 from dynaclust.files import limits
+from dynaclust.files.arrays import as_npy
 from dynaclust.files.opening import AnyPath, naming, rereadable
 
+Pixels = NDArray[Any]
+
 _FORMATS = {".png": "PNG", ".tif": "TIFF", ".tiff": "TIFF", ".npy": "NumPy"}
-_OTHER_BYTE_ORDER = {
-    "RGB;16B": "RGB;16L",
-    "RGB;16L": "RGB;16B",
-    "RGB;16N": "RGB;16B" if sys.byteorder == "little" else "RGB;16L",
-}
-_BITS, _PLANES, _SAMPLE_FORMAT = 258, 284, 339  # TIFF tags.
-_DEEP_GREY = ("I", "I;16", "I;16L", "I;16B", "F")
+_WHITE_IS_ZERO, _GREY, _RGB = range(3)
+_ORIENTATION = 274  # The tag, in TIFF and EXIF alike.
+logging.getLogger("tifffile").addHandler(logging.NullHandler())  # Its faults reach us as errors.
 
 
-def read_image(path: AnyPath, page: int | None = None) -> NDArray[Any]:
+def read_image(path: AnyPath, page: int | None = None) -> Pixels:
     """Rows x columns for grey, or rows x columns x 3 for colour, at the file's own depth.
 
     The image is upright as a viewer shows it, with any transparent part on white. A stack needs
     a `page`, counted from 1.
     """
-    with naming(path), rereadable(path) as name, name.open("rb") as file:
+    with naming(path), rereadable(path) as file, file.open("rb") as stream:
+        start = stream.read(26)
         try:
             with warnings.catch_warnings(action="ignore"):
-                return _decoded(file, page)
+                tiff = start.startswith((b"II*\0", b"MM\0*", b"II+\0", b"MM\0+"))
+                pixels, turn = (
+                    _tiff(file, page) if tiff else _picture(file, page, start[24:25] == b"\x10")
+                )
         except Image.DecompressionBombError:
             raise ValueError(f"this is above the limit of {limits.MAX_PIXELS:,} pixels") from None
         except UnidentifiedImageError:
             raise ValueError("this is not a PNG, JPEG or TIFF image of a known kind") from None
-        except (OSError, SyntaxError, EOFError, TypeError) as error:
+        except Exception as error:  # Decoders fail in every way on a damaged file.
+            if type(error) in (ValueError, MemoryError):
+                raise
             raise ValueError(f"the image is damaged or cut short ({error})") from None
+    pixels = pixels.swapaxes(0, 1) if turn in (5, 6, 7, 8) else pixels
+    pixels = pixels[:: -1 if turn in (3, 4, 7, 8) else 1, :: -1 if turn in (2, 3, 6, 7) else 1]
+    grey = pixels.shape[2] == 1 or (pixels == pixels[..., :1]).all()
+    return np.ascontiguousarray(pixels[..., 0] if grey else pixels)
 
 
-def _decoded(file: IO[bytes], page: int | None) -> NDArray[Any]:
-    image = _open(file, page)
-    low_tiles = _tiles_of_low_bytes(image)
-    pixels = _pixels(ImageOps.exif_transpose(image))
-    if image.mode == "I" and getattr(image, "tag_v2", {}).get(_SAMPLE_FORMAT) != (2,):
-        pixels = pixels.view(np.uint32)  # Pillow has only signed 32-bit integers.
-    if low_tiles:
-        image = _open(file, page)
-        image.tile = low_tiles
-        pixels = pixels.astype(np.uint16) << 8 | _pixels(ImageOps.exif_transpose(image))
-    grey_as_colour = pixels.ndim == 3 and (pixels == pixels[..., :1]).all()
-    return pixels[..., 0].copy() if grey_as_colour else pixels
-
-
-def _open(file: IO[bytes], page: int | None) -> ImageFile.ImageFile:
-    image = Image.open(file, formats=["PNG", "JPEG", "TIFF"])
-    limits.require_at_most(image.width * image.height, limits.MAX_PIXELS, "pixels")
-    # A camera's JPEG may carry previews as further frames.
-    pages = 1 if image.format == "MPO" else getattr(image, "n_frames", 1)
-    if (page is None and pages > 1) or (page is not None and not 1 <= page <= pages):
+def _page_index(page: int | None, pages: int) -> int:
+    if (page is None and pages > 1) or not 1 <= (1 if page is None else page) <= pages:
         raise ValueError(f"the image has {pages} page(s); choose one with --page")
-    image.seek((page or 1) - 1)
-    limits.require_at_most(image.width * image.height, limits.MAX_PIXELS, "pixels")
-    tags = getattr(image, "tag_v2", {})
-    if image.mode == "RGB" and tags.get(_PLANES) == 2 and 16 in tags.get(_BITS, ()):
-        # Pillow would take each 16-bit sample for two pixels.
-        raise ValueError("16-bit colour in separate planes cannot be read; save it interleaved")
-    return image
+    return (page or 1) - 1
 
 
-def _tiles_of_low_bytes(image: ImageFile.ImageFile) -> list[Any]:
-    """Pillow keeps only the high bytes of 16-bit colour, which ruins a 12-bit camera's picture.
+def _picture(path: Path, page: int | None, deep: bool = False) -> tuple[Pixels, int | None]:
+    """The pixels, with a third axis for the channels, and how they are to be turned."""
+    with Image.open(path, formats=["PNG", "JPEG", "TIFF"]) as image:
+        # A camera's JPEG may carry previews as further frames.
+        image.seek(_page_index(page, 1 if image.format == "MPO" else getattr(image, "n_frames", 1)))
+        limits.require_at_most(image.width * image.height, limits.MAX_PIXELS, "pixels")
+        if image.format == "PNG" and deep:  # Pillow would keep 8 of the 16 bits of most kinds.
+            from imagecodecs import png_decode
 
-    Told the wrong byte order, it gives the low ones. Any other image has no such tiles.
-    """
-    tiles = []
-    for tile in image.tile:
-        mode, *rest = tile.args if isinstance(tile.args, tuple) else (tile.args,)
-        if mode not in _OTHER_BYTE_ORDER:
-            return []
-        tiles.append(tile._replace(args=(_OTHER_BYTE_ORDER[mode], *rest)))
-    return tiles
+            pixels = png_decode(path.read_bytes())
+        else:
+            mode = "L" if image.mode in ("1", "L", "LA") else "RGB"
+            pixels = np.array(image.convert(mode + "A" * image.has_transparency_data))
+        turn = image.getexif().get(_ORIENTATION)
+    pixels = np.atleast_3d(pixels)
+    return pixels if pixels.shape[2] % 2 else _on_white(pixels, np.iinfo(pixels.dtype).max), turn
 
 
-def _pixels(image: Image.Image) -> NDArray[Any]:
-    if image.mode in _DEEP_GREY:
-        pixels = np.asarray(image)
-        return pixels.astype(pixels.dtype.newbyteorder("="))
-    mode = "L" if image.mode in ("1", "L", "LA") else "RGB"
-    if image.has_transparency_data:
-        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
-    return np.array(image.convert(mode))
+def _tiff(path: Path, page: int | None) -> tuple[Pixels, int | None]:
+    import tifffile
+
+    with tifffile.TiffFile(path) as file:
+        pages = [each.aspage() for each in file.pages]
+        pages = [each for each in pages if not each.is_reduced and not each.is_mask] or [pages[0]]
+        if (file.imagej_metadata or {}).get("images", 1) > len(pages):
+            raise ValueError("this ImageJ stack lists only its first page; save the page alone")
+        tiff: Any = pages[_page_index(page, len(pages))]
+        if tiff.photometric not in (_WHITE_IS_ZERO, _GREY, _RGB):  # A palette, inks and the like.
+            return _picture(path, tiff.index + 1)
+        alpha = tiff.extrasamples[0] if tiff.extrasamples else 0  # 1 if colours include it.
+        colours = 3 if tiff.photometric == _RGB else tiff.samplesperpixel - bool(alpha)
+        if colours not in (1, 3) or tiff.imagedepth > 1 or tiff.dtype.kind == "c":
+            raise ValueError(
+                f"this is a {tiff.shape} array of {tiff.dtype}, not a grey or RGB image"
+            )
+        limits.require_at_most(
+            tiff.size // min(tiff.samplesperpixel, 4), limits.MAX_PIXELS, "pixels"
+        )
+        if max(np.add(tiff.dataoffsets, tiff.databytecounts)) > file.filehandle.size:
+            raise EOFError("its pixels are not all there")
+        planes, turn = tiff.asarray(squeeze=False)[:, 0], tiff.tags.valueof(_ORIENTATION)
+    pixels = np.concatenate(planes, axis=-1)[..., : colours + bool(alpha)]
+    whites = {"b": 255, "f": 1.0, "i": 2 ** (tiff.bitspersample - 1) - 1}
+    white = whites.get(kind := pixels.dtype.kind, 2**tiff.bitspersample - 1)
+    pixels = pixels * np.uint8(255) if kind == "b" else pixels
+    if tiff.photometric == _WHITE_IS_ZERO:
+        pixels[..., 0] = (-1 if kind == "i" else white) - pixels[..., 0]
+    return _on_white(pixels, white, alpha == 1) if alpha else pixels, turn
+
+
+def _on_white(pixels: Pixels, white: float, multiplied: bool = False) -> Pixels:
+    """The last channel is alpha."""
+    colour, alpha = pixels[..., :-1], pixels[..., -1:] / np.float32(white)
+    laid = np.minimum(colour * (1 if multiplied else alpha) + white * (1 - alpha), white)
+    laid = laid if pixels.dtype.kind == "f" else laid.round()
+    return np.where(alpha == 1, colour, laid.astype(pixels.dtype))
 
 
 def check_label_image(path: Path) -> None:
@@ -108,7 +127,7 @@ def write_label_image(labels: Integers, path: Path) -> None:
     kind, count = _FORMATS[path.suffix.lower()], int(labels.max()) + 1
     with replacing(path) as draft, draft.open("wb") as file:
         if kind == "NumPy":
-            np.save(file, labels)
+            file.write(as_npy(labels))
         elif kind == "TIFF":
             Image.fromarray(labels.astype(np.int32)).save(file, kind, compression="tiff_lzw")
         elif count <= 256:

@@ -1,54 +1,22 @@
-"""Finding a table's separator, header and first row of data from its first lines."""
+"""Telling a table's header and rows from its titles, units, comments and footer."""
 
 import re
-from collections import Counter
+import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import dropwhile, pairwise
+from itertools import pairwise, takewhile
 
-from dynaclust.files.names import fold
+from dynaclust.files import names as meaning
 from dynaclust.files.numerals import is_missing, is_number, is_text
-from dynaclust.files.text import NO_SEPARATOR, WHITESPACE, split_cells
+from dynaclust.files.separators import JUDGED_CELLS, Row, is_remark, rows_of_numbers, spread
+from dynaclust.files.source import Options
+from dynaclust.files.text import WHITESPACE
 
-SAMPLE_LINES = 500
-Row = Sequence[str]
-
-_SEPARATORS = ("\t", ";", "|", ",", WHITESPACE, NO_SEPARATOR)  # In order of preference.
-_JUDGED_CELLS = 1500  # Enough to tell separators and column kinds apart.
-_UNIT = re.compile(
-    r"(?i)[\[(].*[\])]|[nµμumck]?(m|s|g|l|v|a|hz|pa|mol|pc)([/^]?\S{0,3}[23²³]|/\w+)?"
-    r"|px|pixels?|deg|°[cf]?|rad|mas(/yr)?|mag|%|a\.?u\.?|counts|min|h|yr|units?|-+|"
-)
+_RULE = re.compile(r"[-=_+:|~*#\s]*[-=_~*]{3}[-=_+:|~*#\s]*")
+# What instruments and spreadsheets put where a measurement failed.
+_FAILURE = re.compile(r"(?i)\s*([<>≤≥].*|#[A-Z/0]+[!?]|n\.?d\.?|missing|failed|err(or)?|bdl)\s*")
+_BRACKETED = re.compile(r"\s*[\[(].*[\])]\s*")
+_SYMBOL = re.compile(r"\s*(\S*[/%°µμ^²³]\S*|\w\w?)\s*")
 _ASK = "say --header-row N, or --header-row 0 if there is no header"
-
-
-@dataclass(frozen=True)
-class Options:
-    """What a user may say about a file, in place of having it found."""
-
-    separator: str | None = None
-    decimal: str | None = None
-    header_row: int | None = None  # Counted from 1; 0 means that there is no header.
-    encoding: str | None = None
-    sheet: str | None = None
-    wanted: Sequence[str] = ()  # Column names that the header is expected to hold.
-
-    def __post_init__(self) -> None:
-        one_byte = self.separator is None or len(self.separator.encode()) == 1
-        if not one_byte or self.separator in ('"', "\n", "\r"):
-            raise ValueError(f"the separator must be one plain character, not {self.separator!r}")
-        if self.decimal not in (None, ".", ","):
-            raise ValueError(f"the decimal mark must be '.' or ',', not {self.decimal!r}")
-        if self.header_row is not None and self.header_row < 0:
-            raise ValueError(f"the header row must be 0 or more, not {self.header_row}")
-
-
-@dataclass(frozen=True)
-class Layout:
-    header: tuple[str, ...] | None
-    width: int
-    first_data: int  # Index of the first row below the header and its units.
-    skipped: int  # Rows above that one which hold something but are not the header.
 
 
 def filled(row: Row) -> int:
@@ -56,203 +24,218 @@ def filled(row: Row) -> int:
     return next((i for i in range(len(row), 0, -1) if row[i - 1].strip()), 0)
 
 
-def is_remark(row: Row) -> bool:
-    """A comment or a code fence. Spreadsheet errors and hex colours also begin with '#'."""
-    return bool(row) and bool(re.match(r"#(\s|#|$)|```", row[0]))
+class Layout:
+    """Found from the first rows of a file, blank ones too, and their line numbers.
 
+    `first` is the index of the first row below the heading.
+    """
 
-def find_separator(lines: Sequence[str], ragged: bool = False) -> str:
-    """The separator that gives rows of one width, under a header, with the most numbers."""
-    if lines and re.fullmatch(r"sep=.", lines[0]):
-        return lines[0][-1]
-    lines = [line + "\n" for line in lines if line.strip()]
-
-    def merit(separator: str) -> tuple[bool, bool, bool, float]:
-        rows = [row for row in split_cells(lines, separator) if filled(row)]
-        body = _judged(rows)
-        cells = [cell.strip() for row in body for cell in row[:_JUDGED_CELLS]]
-        share = sum(len(c) for c in cells if is_number(c)) / max(1, sum(map(len, cells)))
-        if separator == WHITESPACE and (share < 0.7 or "\t" in present):
-            share /= 2  # Spaces also occur inside cells, so they must do plainly better.
-        if ragged:
-            return True, True, True, share
-        width = _commonest_width(body)
-        if (width == 1) != (separator == NO_SEPARATOR):
-            return False, False, False, 0.0
-        even = sum(len(row) == width for row in body) >= 0.7 * len(body)
-        # Any line of words could head a single column, so its cells must all be numbers.
-        headed = (width > 1 or share > 0.9) and any(_could_head(row, width) for row in rows[:20])
-        return share > 0, even, headed, share
-
-    present = [s for s in _SEPARATORS if s == NO_SEPARATOR or any(s in line for line in lines)]
-    return max(present, key=merit)
-
-
-def _could_head(row: Row, width: int) -> bool:
-    row = _names(row, width)
-    words = [cell for cell in row if re.search(r"\w", cell) and not re.search(r"\d[.,;|]\d", cell)]
-    return len(row) == width and 2 * len(words) > width and not any(map(is_number, row))
-
-
-def _judged(rows: Sequence[Row]) -> Sequence[Row]:
-    """Rows from the end of the sample, where no title can be."""
-    plain = [row for row in rows if not is_remark(row)]
-    rows = list(dropwhile(lambda row: not any(map(is_number, row)), plain)) or plain
-    return rows[-max(5, _JUDGED_CELLS // len(rows[-1])) :] if rows else rows
-
-
-def _commonest_width(rows: Sequence[Row]) -> int:
-    counts = Counter(map(len, rows))
-    return max(counts, key=lambda width: (counts[width], width), default=0)
-
-
-def find_layout(rows: Sequence[Row], lines: Sequence[int], options: Options) -> Layout:
-    """`rows` are the first rows of the file, empty ones too, and `lines` their line numbers."""
-    body = _judged([row for row in rows if filled(row)])
-    if not body:
-        raise ValueError("the file is empty")
-    width = _commonest_width(body)
-    numeric = [
-        column
-        for column in range(min(width, _JUDGED_CELLS))
-        if _is_numeric([row[column] for row in body if column < len(row)])
-    ]
-    if options.header_row == 0:
-        header = None
-    elif options.header_row is not None:
-        if options.header_row not in lines:
+    def __init__(self, rows: Sequence[Row], lines: Sequence[int], separator: str, options: Options):
+        self._rows, self._lines, self._separator = rows, lines, separator
+        if not any(map(filled, rows)):
+            raise ValueError("the file is empty")
+        if options.header_row and options.header_row not in lines:
             raise ValueError(f"line {options.header_row} is not among the first rows of the file")
-        header = lines.index(options.header_row)
-    elif not numeric:
-        raise ValueError("no rows of numbers were found; --separator names an unusual separator")
-    else:
-        header = _find_header(rows, lines, width, numeric, options.wanted)
+        at = lines.index(options.header_row) if options.header_row else None
+        body = rows_of_numbers(spread(rows if at is None else rows[at + 1 :]))
+        body = body or rows_of_numbers(rows)
+        if not body:
+            raise ValueError("no rows of numbers were found; --separator names an unusual one")
+        self._body, self.width = body[len(body) // 4 :], len(body[0])
+        columns = list(enumerate(zip(*(row[:JUDGED_CELLS] for row in self._body), strict=True)))
+        self._numeric = [column for column, cells in columns if _is_numeric(cells)]
+        # Text that begins with a digit, such as a date, can have a unit as numbers do.
+        worded = (c for c, cells in columns if any(re.match(r"\s*[^\d\s+-]", x) for x in cells))
+        self._worded = set(worded).difference(self._numeric)
+        if options.header_row is None:
+            at = self._find_header(options.wanted)
+        self.header = None if at is None else self._header(at)
+        self.first = self._below_titles() if at is None else self._below_units(at, options)
+        self.skipped = sum(filled(row) > 0 for row in rows[: self.first]) - (at is not None)
 
-    if header is None:
-        first = _below_titles(rows, width, numeric)
-        names = None
-        width = max(width, *map(filled, body))
-    else:
-        first = header + 1
-        names = _names(rows[header], width)
-        while first < len(rows) and _is_units(rows[first], numeric):
-            first += 1
-        short = len(names) == width - 1 and any(filled(row) == width for row in body)
-        if short and _are_row_names([row[0] for row in body]):
-            names = ("", *names)  # R writes no name above its row names.
-        if all(filled(row) > len(names) for row in body):
-            raise ValueError(
-                f"line {lines[header]} has {len(names)} names, but the rows have {width} cells; "
-                "are decimal commas mixed with comma separators? If that line is a title, " + _ASK
+    def fits(self, row: Row) -> bool:
+        spaced = self._separator == WHITESPACE
+        return len(row) == self.width if spaced else filled(row) <= self.width
+
+    def is_comment(self, row: Row) -> bool:
+        """A row whose name begins with '#' is told from a comment by its cells."""
+        if not is_remark(row) or _FAILURE.fullmatch(row[0]) or is_missing(row[0]):
+            return False
+        numbers, words = self._count(["", *row[1:]])
+        lone = len(row) < self.width or (filled(row) == 1 and 0 in self._numeric)
+        return not self.fits(row) or (not numbers and (words > 0 or lone))
+
+    def footer(self, rows: Sequence[Row]) -> int:
+        """How many of these last rows are below the table: after a gap, or unlike any row."""
+        prose = list(takewhile(self.is_prose, reversed(rows)))[::-1]
+        for index, (row, below) in enumerate(pairwise([*prose, []])):
+            if not filled(row):  # Bare separators are rows, but for those just above a footer.
+                begins = filled(below) > 0 or not any(prose[index:])
+            elif len(row) == self.width:
+                begins = 0 in self._numeric and bool(re.search("[:=]", "".join(row[:2])))
+            else:
+                begins = (
+                    0 in self._numeric or not self.fits(row) or bool(re.search("[:=(]", row[0]))
+                )
+            if begins:
+                return len(prose) - index
+        return 0
+
+    def is_prose(self, row: Row) -> bool:
+        """Whether a line could be a title or part of a footer."""
+        if not filled(row) or self.is_comment(row):
+            return True
+        numbers, words = self._count(row)
+        short = len(row) < self.width and not numbers
+        return any(map(is_text, row)) if short or not self.fits(row) else words >= max(1, numbers)
+
+    def _count(self, row: Row) -> tuple[int, int]:
+        """The numbers and the words that a row has in the numeric columns."""
+        cells = [row[column] for column in self._numeric if column < len(row)]
+        others = [cell for cell in cells if not is_number(cell)]
+        words = sum(not is_missing(cell) and not _FAILURE.fullmatch(cell) for cell in others)
+        return len(cells) - len(others), words
+
+    def _is_rule(self, row: Row) -> bool:
+        cells = [row[column] for column in self._numeric if column < len(row)]
+        return all(map(str.strip, cells)) and bool(_RULE.fullmatch(" ".join(row)))
+
+    def _below_titles(self) -> int:
+        def is_title(row: Row) -> bool:
+            return self.is_prose(row) and (
+                len(row) != self.width or filled(row) < 2 <= self.width or is_remark(row)
             )
-        width = max(width, len(names))
-        names += ("",) * (width - len(names))
-    skipped = sum(filled(row) > 0 for row in rows[:first]) - (header is not None)
-    return Layout(names, width, first, skipped)
 
+        titles = list(takewhile(is_title, self._rows))
+        while titles and titles[-1] and not filled(titles[-1]):
+            titles.pop()  # A row of empty cells.
+        return len(titles)
 
-def _are_row_names(cells: Row) -> bool:
-    if all(cell.isdecimal() for cell in cells):
-        return all(int(above) < int(below) for above, below in pairwise(cells))
-    return all(map(is_text, cells))
+    def _names(self, row: Row) -> Row:
+        """A header's cells, without a comment mark before them or quotation marks round all."""
+        if re.match("#(?![A-Z])", row[0]):
+            bare = row[0].lstrip("# ")
+            if bare or len(row) != self.width:  # Otherwise "#" is the name of the first column.
+                row = [bare, *row[1:]] if bare else row[1:] or [""]
+        if filled(row) == 1 and len(parts := row[0].split(self._separator)) == self.width:
+            row = [part.strip('"') for part in parts]
+        if self._separator == WHITESPACE and len(row) > self.width:
+            row = re.split(r" (?![\[(])", " ".join(row))  # A unit belongs to the name before it.
+        return row[: max(self.width, filled(row))]
+
+    def _find_header(self, wanted: Sequence[str]) -> int | None:
+        """The most complete line of words above the first row of numbers."""
+        asked = set(map(meaning.fold, ",".join(wanted).split(","))) if wanted else {None}
+        merits: dict[int, tuple[int, ...]] = {}
+        for index, row in enumerate(self._rows):
+            numbers, words = self._count(row)
+            whole = (self.fits(row) and len(row) >= self.width) or not any(map(is_text, row))
+            if 2 * numbers > len(self._numeric) and whole and not (words or self.is_comment(row)):
+                break
+            if not filled(row) or self._is_rule(row) or row[0].startswith("`"):
+                continue
+            names = self._names(row)
+            numbers, words = self._count(names if len(names) >= self.width else ("", *names))
+            folded = {meaning.fold(name) for name in names if not _BRACKETED.fullmatch(name)}
+            lone = filled(names) == 1 < self.width and not folded >= asked
+            if (
+                words > numbers
+                and not lone
+                and (len(names) == self.width or row[0][:2].strip() != "#")
+            ):
+                spaced = {each[-1][:1] == " " for each in (names, self._body[0])}
+                merits[index] = (
+                    folded >= asked,
+                    self.width - 1 <= len(names) <= self.width,
+                    sum(not is_missing(name) for name in folded) + (not names[0].strip()),
+                    not is_remark(row) and filled(row) > 1,
+                    len(spaced) == 1 and not names[0].endswith(":"),
+                    any(map(meaning.is_familiar, names[:10])),
+                )
+        if not merits:
+            return self._numbered_header(self._below_titles())
+        best = max(reversed(merits), key=merits.__getitem__)
+        if merits.get(best - 1) != merits[best]:
+            return best
+        # Of two like lines the second is units, unless the first could as well be a title.
+        if self.width == 1 or is_remark(self._rows[best]) or merits.get(best - 2) == merits[best]:
+            symbols = all(map(_SYMBOL.fullmatch, self._names(self._rows[best])))
+            return best - (symbols and not merits[best][-1])
+        return best - 1
+
+    def _numbered_header(self, first: int) -> int | None:
+        """A header such as 0,1,2 or name,2023,2024: rising numbers, unlike the rows below."""
+        row, *below = self._rows[first : first + 20] or [[""]]
+        top = [row[column].strip() for column in self._numeric if column < len(row)]
+        digits = [int(cell) for cell in top if re.fullmatch("[0-9]{1,9}", cell)]
+        counts = bool(digits) and digits == list(range(len(digits)))
+        indexed = counts and not row[0] and all(each[0] for each in self._body)  # As pandas has it.
+        if indexed or meaning.fold(row[0]) in ("id", "name", "sample"):
+            return first
+        cells = [r[c] for r in below for c in self._numeric[-len(digits) :] if c < len(r)]
+        fractions = ["." in cell or "," in cell for cell in cells if is_number(cell)]
+        rising = len(digits) >= max(2, len(top) - 1) and digits == sorted(set(digits))
+        if not rising or sum(fractions) < max(3 * len(digits), 0.9 * len(fractions)):
+            return None
+        if not counts and all(map(is_number, top)):
+            raise self._fault(first, f"could be data or a header of numbers; {_ASK}")
+        self._warn(first, "the header")
+        return first
+
+    def _header(self, at: int) -> list[str]:
+        names, body = list(self._names(self._rows[at] or [""])), self._body
+        if len(names) == self.width - 1 and any(row[-1].strip() for row in body):
+            firsts = [row[0] for row in body]
+            rising = all(
+                a.isdecimal() and b.isdecimal() and int(a) < int(b) for a, b in pairwise(firsts)
+            )
+            if (
+                rising
+                or all(map(is_text, firsts))
+                or (self._separator == "\t" and "".join(firsts).isdecimal())
+            ):
+                names.insert(0, "")  # R writes no name above its row names.
+        if all(filled(row) > len(names) for row in body):
+            why = "are decimal commas mixed with comma separators? If that line is a title"
+            sizes = f"{len(names)} names, but the rows have {self.width} cells"
+            raise self._fault(at, f"has {sizes}; {why}, {_ASK}")
+        if self.width == 1 and re.search(r"\S,\S", names[0]) and "," in body[0][0]:
+            raise self._fault(at, "and the rows are quoted whole; save the table in columns")
+        self.width = max(self.width, len(names))
+        return names + [""] * (self.width - len(names))
+
+    def _below_units(self, at: int, options: Options) -> int:
+        """Units are words in the columns of numbers, beside nothing in the columns of words."""
+        below = self._rows[at + 1 : at + 4]
+        for index, row in enumerate(below, at + 1):
+            if row and self._is_rule(row) and not self._count(below[0])[0]:
+                return index + 1
+        first = at + 1
+        for index, row in enumerate(below, at + 1):
+            numbers, words = self._count(row)
+            if not row or self.is_comment(row):
+                continue
+            if not words > numbers == sum(cell.strip() == "1" for cell in row):  # 1 is a unit too.
+                break
+            cells = [row[column] for column in self._worded if column < len(row)]
+            named = any(is_text(cell) and "unit" not in cell.lower() for cell in cells)
+            if not any(map(_BRACKETED.fullmatch, row)):
+                if (named or first > at + 1) and not options.header_row:
+                    ask = f"if it is no row, name the header, as in --header-row {self._lines[at]}"
+                    raise self._fault(index, f"has words where the rows have numbers; {ask}")
+                self._warn(index, "units")
+            first = index + 1
+        return first
+
+    def _fault(self, index: int, what: str) -> ValueError:
+        return ValueError(f"line {self._lines[index]} {what}")
+
+    def _warn(self, index: int, what: str) -> None:
+        cells = meaning.listed(self._rows[index], 6)
+        warnings.warn(f"took line {self._lines[index]} ({cells}) for {what}", stacklevel=1)
 
 
 def _is_numeric(cells: Row) -> bool:
-    return sum(map(is_number, cells)) >= max(1, sum(map(is_text, cells)))
-
-
-def _count(row: Row, numeric: Sequence[int]) -> tuple[int, int]:
-    """The numbers and the texts that a row has in the numeric columns."""
-    cells = [row[column] for column in numeric if column < len(row)]
-    return sum(map(is_number, cells)), sum(map(is_text, cells))
-
-
-def _below_titles(rows: Sequence[Row], width: int, numeric: Sequence[int]) -> int:
-    return next((i for i, row in enumerate(rows) if not _is_title(row, width, numeric)), len(rows))
-
-
-def _is_title(row: Row, width: int, numeric: Sequence[int]) -> bool:
-    if not filled(row) or is_remark(row):
-        return True
-    numbers, texts = _count(row, numeric)
-    lone = filled(row) == 1 and width > 1 and is_text(row[0])
-    return lone or (len(row) != width and texts > numbers)
-
-
-def _is_units(row: Row, numeric: Sequence[int]) -> bool:
-    cells = [row[column].strip() for column in numeric if column < len(row)]
-    return any(cells) and all(_UNIT.fullmatch(cell) for cell in cells) and not _is_gap(row, cells)
-
-
-def _is_gap(row: Row, numeric_cells: Row) -> bool:
-    """A named row whose numbers are all dashes is data."""
-    named = any(is_text(cell) and not _UNIT.fullmatch(cell.strip()) for cell in row)
-    return all(map(is_missing, numeric_cells)) and (named or any(map(is_number, row)))
-
-
-def _names(row: Row, width: int) -> tuple[str, ...]:
-    """A header's cells, without the comment mark that NumPy and others put before them."""
-    if is_remark(row):
-        bare = row[0].lstrip("# ")
-        if bare or len(row) != width:  # Otherwise "#" is the name of the first column.
-            row = [bare, *row[1:]] if bare else row[1:]
-    return tuple(row[: max(width, filled(row))])
-
-
-def _find_header(
-    rows: Sequence[Row],
-    lines: Sequence[int],
-    width: int,
-    numeric: Sequence[int],
-    wanted: Sequence[str],
-) -> int | None:
-    def is_data(row: Row) -> bool:
-        whole = filled(row) <= width <= len(row) or not any(map(is_text, row))
-        numbers, texts = _count(row, numeric)
-        return 2 * numbers > len(numeric) and not texts and whole and not is_remark(row)
-
-    first_data = next((i for i, row in enumerate(rows) if is_data(row)), len(rows))
-    merits = {}
-    for index, row in enumerate(rows[:first_data]):
-        names = _names(row, width)
-        numbers, texts = _count(names if len(names) >= width else ("", *names), numeric)
-        if texts <= numbers or (filled(names) == 1 and width > 1):
-            continue
-        if is_remark(row) and len(names) != width:
-            continue
-        folded = {fold(name) for name in names if not is_missing(name)}
-        merits[index] = (
-            bool(wanted) and folded >= set(map(fold, ",".join(wanted).split(","))),
-            width - 1 <= len(names) <= width,
-            not (index - 1 in merits and _is_units(row, numeric)),
-            len(folded),
-            not is_remark(row),
-        )
-    if not merits:
-        return _numbered_header(rows, lines, _below_titles(rows, width, numeric), numeric)
-
-    best = max(reversed(merits), key=merits.__getitem__)
-    if merits.get(best - 1) == merits[best] and width > 1 and not is_remark(rows[best]):
-        raise ValueError(
-            f"lines {lines[best - 1]} and {lines[best]} could each be the header; {_ASK}"
-        )
-    return best
-
-
-def _numbered_header(
-    rows: Sequence[Row], lines: Sequence[int], first: int, numeric: Sequence[int]
-) -> int | None:
-    """A header such as 0,1,2 or name,2023,2024: rising whole numbers above fractions."""
-    below = [row for row in rows[first + 1 : first + 21] if filled(row)]
-    if len(below) < 3:
-        return None
-    top = [rows[first][c].strip() for c in numeric if c < len(rows[first])]
-    digits = [int(cell) for cell in top if re.fullmatch("[0-9]{1,9}", cell)]
-    if len(digits) < max(2, len(top) - 1) or digits != sorted(set(digits)):
-        return None
-    cells = [row[c] for row in below for c in numeric[-len(digits) :] if c < len(row)]
-    if sum("." in cell or "," in cell for cell in cells) < 0.9 * len(cells):
-        return None
-    if digits == list(range(len(digits))) or not all(map(is_number, top)):
-        return first
-    raise ValueError(f"line {lines[first]} could be data or a header of numbers; {_ASK}")
+    numbers = sum(map(is_number, cells))
+    codes = any(re.fullmatch(r"0\d+", cell) for cell in cells if cell[:1] == "0")
+    return numbers == len(cells) or (not codes and numbers >= max(1, sum(map(is_text, cells))))

@@ -5,34 +5,50 @@ import fnmatch
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 
 _BRACKETED_UNIT = re.compile(r"\s*[\[(]([^\])]*)[\])]$")
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")
+_ELEMENT = re.compile(r"(.*\S)\[[0-9]+\]")
+_ERROR = re.compile(r"(?i)^(e|err|sigma)_|[_. ]?(err|(over_)?error|_unc|_sem?)$")
+_CORRELATION = re.compile(r"(.+?)_(.+)_corr|(RA|DE|Plx|pmRA)(DE|Plx|pmRA|pmDE)cor")
 _GENERATED = re.compile(r"column_[0-9]+")
 
-# fmt: off
-_IDENTIFIERS = {
-    "id", "ids", "idx", "index", "uuid", "key", "name", "barcode", "code", "zip", "zipcode",
-    "postcode", "phone", "serial", "accession", "objid", "frame", "rowid", "userid",
+
+def _any_of(patterns: str) -> re.Pattern[str]:
+    """Each is to match the words of a name, joined by "_"."""
+    return re.compile("|".join(patterns.split()))
+
+
+# What whole numbers under a name are, if not measurements.
+_WHOLE_NUMBERS = {
+    "identifier": _any_of(r"""
+        (.*_)?(ids?|idx|index|u?uid|guid|key|name|(bar|zip|post)?code|zip|phone|serial|accession)
+        (.*_)?(frame|no|nr|(obj|row|user|cell|source|sample|subject|patient|track|event)id) id_.*
+        ((.*_)?(row|sample|event|object|image|serial|frame)_?)?(no|num|number|names) level_\d+
+        [fop]id row sample subject patient participant record obs case event track particle"""),
+    "labels": _any_of(r"""
+        (.*_)?(clusters?|labels?|class|gate|target|group|category|type|species|truth|flag)
+        (cluster|leiden|louvain|is|has)(_.*)? sex gender status diagnosis outcome"""),
+    "design": _any_of(r"""
+        (.*_)?(repl?|replicate|repeat|batch|plate|well|run|trial|session|experiment|condition)
+        (.*_)?(treatment|donor|cohort|site|lane|slice|fov|roi|fold|seed|timepoint) channel"""),
+    "dates": _any_of("(.*_)?(date|year|timestamp|epoch) yr month week (week)?day hour"),
 }
-_IDENTIFIERS_ALONE = {
-    "", "no", "nr", "num", "number", "row", "rownumber", "rownum", "rowno", "unnamed0", "sample",
-    "subject", "patient", "sampleno", "samplenumber", "objectnumber", "imagenumber",
-    "numberobjectnumber", "eventnumber",
-}
-_LABELS = {
-    "cluster", "clusters", "label", "labels", "class", "gate", "target", "group", "category",
-    "type", "species", "truth", "leiden", "louvain", "batch",
-}
-_COMPONENTS = {
-    "pc", "pca", "pco", "pcoa", "umap", "tsne", "sne", "dim", "comp", "component", "emb",
-    "embedding", "lsi", "dc", "mds", "nmds", "axis", "latent", "pixel",
-}
-# fmt: on
-LATITUDES = {"lat", "latitude", "dec", "de", "glat", "declination"}
-LONGITUDES = {"lon", "long", "lng", "longitude", "ra", "glon"}
-_AXES = {"x", "y", "z", "easting", "northing"} | LATITUDES | LONGITUDES
+_COMPONENT = _any_of(r"""
+    (x_)?(pca?|pcoa?|umap|t_?sne|dim|comp(onent)?|emb(edding)?|lsi|dc|n?mds|axis|latent|pixel)_\d+
+""")
+LATITUDES = {"lat", "latitude", "dec", "de", "dej", "glat", "declination"}
+LONGITUDES = {"lon", "long", "lng", "longitude", "ra", "raj", "glon"}
+_AXES = {"x": "x", "y": "y", "z": "z", "easting": "x", "northing": "y"}
+_AXES |= dict.fromkeys(LATITUDES, "lat") | dict.fromkeys(LONGITUDES, "lon")
+_MOTIONS = {"pmra": "x", "pmdec": "y", "pmde": "y", "parallax": "z", "plx": "z"}
+_LENGTH = "[numck]?m|px|pix(?:els?)?|microns?"
+_RUN_TOGETHER = re.compile(rf"([xyz])({_LENGTH}|c|pos|coord)")  # As in xnm.
+# What may stand beside x and y in the name of a position, and not of a speed or a width.
+_POSITION = _any_of(rf"""
+    (.*_)?(pos|position|location|loc|coord(inate)?s?|cent(er|re|roid)|point|utm|spatial)(_.*)?
+    (({_LENGTH}|c|global|local|corrected|original|image|world)_?){{0,4}}""")
 
 
 def fold(name: str) -> str:
@@ -66,31 +82,53 @@ def are_generated(names: Sequence[str]) -> bool:
     return all(_GENERATED.fullmatch(name) for name in names)
 
 
-def is_identifier(name: str) -> bool:
+def role_of_whole_numbers(name: str) -> str | None:
+    joined = "_".join(words(name))
+    roles = (role for role, names in _WHOLE_NUMBERS.items() if names.fullmatch(joined))
+    return None if "per_" in joined else next(roles, None)
+
+
+def is_uncertainty(name: str, others: Set[str]) -> bool:
+    """`uncertainty`, e_Plx beside Plx, parallax_error beside parallax, or ra_dec_corr."""
+    if pair := _CORRELATION.fullmatch(name):
+        return bool(pair[3]) or not others.isdisjoint(pair.groups())
+    measured = _ERROR.sub("", name)
+    return (measured != name and measured in others) or "uncertainty" in name.lower()
+
+
+def coordinate(name: str) -> tuple[str, str] | None:
+    """The space in which a column is a coordinate, and its axis there."""
+    if element := _ELEMENT.fullmatch(name):
+        return f"{element[1]}[]", name
     parts = words(name)
-    return bool(parts) and (parts[-1] in _IDENTIFIERS or "".join(parts) in _IDENTIFIERS_ALONE)
+    if _COMPONENT.fullmatch("_".join(parts)):
+        return f"{'_'.join(parts[:-1])}[]", name
+    if axis := _MOTIONS.get("".join(parts)):
+        return "motions", axis
+    if together := _RUN_TOGETHER.fullmatch("_".join(parts)):
+        parts = list(together.groups())
+    elif parts in (["centroid", "0"], ["centroid", "1"], ["centroid", "2"]):  # From scikit-image.
+        parts[1] = "xyz"[int(parts[1])]
+    axes = [part for part in parts if part in _AXES]
+    stem = "_".join(part for part in parts if part not in _AXES)
+    if len(axes) != 1 or (axes[0] in "xyz" and not _POSITION.fullmatch(stem)):
+        return None
+    return f"{'plane' if _AXES[axes[0]] in 'xyz' else 'sphere'} {stem}", _AXES[axes[0]]
 
 
-def is_label(name: str) -> bool:
-    parts = words(name)
-    return bool(parts) and (parts[-1] in _LABELS or parts[0] == "cluster")
-
-
-def is_uncertainty(name: str, others: set[str]) -> bool:
-    """`uncertainty`, or e_Plx beside Plx, or parallax_error beside parallax."""
-    measured = re.sub(r"^(e|err)_|_(err|error)$", "", name)
-    return "uncertainty" in words(name) or (measured != name and measured in others)
+def is_familiar(name: str) -> bool:
+    return bool(coordinate(name) or role_of_whole_numbers(name))
 
 
 def is_axis(name: str) -> bool:
-    return any(word in _AXES for word in words(name))
+    parts = words(name)
+    return not _AXES.keys().isdisjoint(parts) or (coordinate(name) or ("",))[0][:5] == "plane"
 
 
 def are_components(names: Sequence[str]) -> bool:
     """PC1, PC2, ... or the elements of one list column."""
-    stems = {re.sub(r"[0-9]+", "", name) for name in names}
-    stem = stems.pop()
-    return not stems and (stem.endswith("[]") or not _COMPONENTS.isdisjoint(words(stem)))
+    spaces = {(coordinate(name) or ("",))[0] for name in names}
+    return len(spaces) == 1 and spaces.pop().endswith("[]")
 
 
 def match_columns(wanted: Sequence[str], names: Sequence[str]) -> list[str]:

@@ -1,9 +1,13 @@
 """What counts as a number or as a missing value in a typed cell."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
+from typing import Any
 
+import numpy as np
 import polars as pl
+
+from dynaclust.base.arrays import Integers
 
 # fmt: off
 MISSING = frozenset({
@@ -16,7 +20,8 @@ _GAPS = " \u00a0\u202f\u2009'’"
 
 def _grammar(mark: str, group: str) -> str:
     groups = f"[1-9][0-9]{{0,2}}(?:[{group}{_GAPS}][0-9]{{3}})+"
-    digits = f"(?:(?:[0-9]+|{groups})(?:[{mark}][0-9]*)?|[{mark}][0-9]+)"
+    bare = "[.]" if mark == "." else ""
+    digits = f"(?:(?:[0-9]+|{groups})(?:[{mark}][0-9]+|{bare})?|[{mark}][0-9]+)"
     return f"(?i)^[-+−]?(?:{digits}(?:e[-+−]?[0-9]+)?|inf|infinity)$"
 
 
@@ -39,19 +44,18 @@ def is_text(cell: str) -> bool:
     return not (is_number(cell) or is_missing(cell))
 
 
-def find_decimal(cells: Iterable[str], separator: str | None = None) -> str | None:
+def find_decimal(rows: Sequence[Sequence[Any]], separator: str | None = None) -> str | None:
     """The decimal mark of most cells that can be read in one way only; 1,234 is not one."""
-    lead = commas = 0
-    for cell in cells:
-        point, comma = bool(_POINT.match(cell.strip())), bool(_COMMA.match(cell.strip()))
-        lead += point - comma
-        commas += comma and "," in cell
-    if lead:
+    typed = [cell.strip() for row in rows for cell in row[:100] if isinstance(cell, str)]
+    marked = [(bool(_POINT.match(c)), bool(_COMMA.match(c))) for c in typed if "," in c]
+    if not any(map(any, marked)):
+        return "." if any(_POINT.match(c) and not _COMMA.match(c) for c in typed) else None
+    if lead := sum(bool(_POINT.match(c)) - bool(_COMMA.match(c)) for c in typed):
         return "." if lead > 0 else ","
-    return "," if commas and separator == ";" else None
+    return "," if separator == ";" else None
 
 
-def parse(cells: pl.Series, decimal: str | None) -> tuple[pl.Series, pl.Series]:
+def parse(cells: pl.Series, decimal: str | None) -> tuple[pl.Series, Integers]:
     """The cells as doubles, and the positions of those that are neither numbers nor missing."""
     plain = cells
     if decimal == ",":
@@ -61,7 +65,7 @@ def parse(cells: pl.Series, decimal: str | None) -> tuple[pl.Series, pl.Series]:
     if values.null_count() > cells.null_count():
         values = values.fill_null(plain.str.strip_chars().cast(pl.Float64, strict=False))
     if values.null_count() == cells.null_count():
-        return values, pl.Series(dtype=pl.UInt32)
+        return values, np.empty(0, np.int64)
 
     unread = (values.is_null() & cells.is_not_null()).arg_true()
     typed = cells.gather(unread).str.strip_chars()
@@ -70,7 +74,26 @@ def parse(cells: pl.Series, decimal: str | None) -> tuple[pl.Series, pl.Series]:
     digits = typed.filter(valid).str.replace_all(f"[{group}{_GAPS}]", "")
     digits = digits.str.replace_all("−", "-").str.replace(",", ".")
     values.scatter(unread.filter(valid), digits.cast(pl.Float64))
-    return values, unread.filter(~valid & ~typed.str.to_lowercase().is_in(list(MISSING)))
+    words = unread.filter(~valid & ~typed.str.to_lowercase().is_in(list(MISSING)))
+    return values, words.to_numpy().astype(np.int64)
+
+
+def to_numbers(cells: pl.DataFrame, decimal: str | None) -> tuple[pl.DataFrame, Integers]:
+    """The cells as floats, and the column and row of each that was not read, by columns."""
+    kinds, count = cells.dtypes, len(cells)
+    if set(kinds) in ({pl.Float32()}, {pl.Float64()}):
+        return cells, np.empty((0, 2), np.int64)
+    values = cells.cast(pl.Float64, strict=False)
+    gaps = np.not_equal(cells.null_count().row(0), values.null_count().row(0)) | (decimal == ",")
+    odd = [at for at, kind in enumerate(kinds) if gaps[at] and kind == pl.String]
+    parsed, unread = parse(
+        pl.concat([pl.Series(dtype=pl.String), *map(cells.to_series, odd)]), decimal
+    )
+    for index, at in enumerate(odd):
+        values.replace_column(
+            at, parsed.slice(index * count, count).alias(cells.to_series(at).name)
+        )
+    return values, np.column_stack([np.array(odd, np.int64)[unread // count], unread % count])
 
 
 def count_numerals(cells: pl.Series) -> int:

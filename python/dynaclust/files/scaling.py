@@ -21,6 +21,10 @@ _UNLIKE_AXES = 300
 # Among more columns than this, a few are nearly constant by chance.
 _FEW_COLUMNS = 8
 _SPREAD_CELLS = 1 << 19
+# Values this many times sparser than is usual in their column lie between groups.
+_VALLEY = 4
+# Standardising may squeeze the groups along one column only this much more than along another.
+_MOST_WIDENING = 1.5
 
 
 @np.errstate(over="ignore", invalid="ignore")  # A column that overflows is left as it is.
@@ -42,11 +46,12 @@ def choose_scaling(
     if meaning.are_components(names):
         return Scaling(names), "Left the values unscaled: they are components of one space."
 
-    centre, spread = _robust_moments(numbers.sample(_SPREAD_CELLS)[0])
+    sample = numbers.sample(_SPREAD_CELLS)[0]
+    centre, spread, local = np.array([_spreads(column) for column in sample.T]).T
     units = {meaning.unit(name) for name in names} - {None}
     axes = all(map(meaning.is_axis, names))
-    varying = spread[spread > 0] if (spread > 0).any() else np.ones(1)
-    ratio = varying.max() / (varying.min() if len(varying) <= _FEW_COLUMNS else np.median(varying))
+    # Groups widen the column that parts them, so the columns must differ within groups too.
+    ratio = min(_widest_to_narrowest(spread), _widest_to_narrowest(local))
     tolerated = _UNLIKE_UNNAMED if meaning.are_generated(names) else _UNLIKE_SPREADS
     if len(units) > 1:
         why = "their names give different units"
@@ -56,7 +61,14 @@ def choose_scaling(
         why = "they are coordinates" if axes else "the columns have like spreads"
         return Scaling(names), f"Left the values unscaled: {why}."
     note = f"Standardised the columns, because {why}; --scale none keeps them as they are."
-    return _scaling(names, centre, spread), note
+    widening = np.fmin.reduce(spread / local)
+    return _scaling(names, centre, np.fmin(spread, _MOST_WIDENING * widening * local)), note
+
+
+def _widest_to_narrowest(spreads: Floats) -> float:
+    varying = spreads[spreads > 0] if (spreads > 0).any() else np.ones(1)
+    narrowest = varying.min() if len(varying) <= _FEW_COLUMNS else np.median(varying)
+    return float(varying.max() / narrowest)
 
 
 def _scaling(names: tuple[str, ...], offset: Floats, unit: Floats) -> Scaling:
@@ -85,17 +97,24 @@ def _moments(chunks: Iterable[Floats]) -> tuple[Floats, Floats]:
     return mean, np.sqrt(squares / np.maximum(count, 1))
 
 
-def _robust_moments(rows: Floats) -> tuple[Floats, Floats]:
-    """Means and deviations without the strays, such as -9999, that would squash a column."""
-    centres, spreads = np.zeros((2, rows.shape[1]))
-    for index, column in enumerate(rows.T):
-        # Sorted, the sums do not depend on the order of the rows.
-        values = np.sort(column[np.isfinite(column)]).astype(np.float64)
-        if not len(values):
-            continue
-        low, high = values[len(values) // 20], values[-1 - len(values) // 20]
-        if high > low:
-            reach = 3 * (high - low)
-            values = values[(values >= low - reach) & (values <= high + reach)]
-        centres[index], spreads[index] = values.mean(), values.std()
-    return centres, spreads
+def _spreads(column: Floats) -> tuple[float, float, float]:
+    """The mean and deviation without strays such as -9999, and the deviation within groups."""
+    # Sorted, the sums do not depend on the order of the rows.
+    values = np.sort(column[np.isfinite(column)]).astype(np.float64)
+    if not len(values) or values[0] == values[-1]:
+        return float(values[:1].sum()), 0.0, 0.0
+    low, high = values[len(values) // 20], values[-1 - len(values) // 20]
+    if high > low:
+        reach = 3 * (high - low)
+        values = values[(values >= low - reach) & (values <= high + reach)]
+    # Stretches of equal count are long where values are sparse. The rounding step is no valley.
+    count = max(6, len(values) // 256)
+    lengths, steps = np.diff(values[::count]), np.diff(values)
+    usual = np.median(lengths[lengths > 0]) if lengths.any() else np.inf
+    sparse = lengths > max(_VALLEY * usual, 1.5 * steps[steps > 0].min(initial=np.inf))
+    edges = np.flatnonzero(np.diff(np.r_[True, sparse, True])).reshape(-1, 2) * count
+    groups = [
+        np.full((end - start) // count, values[start : end + 1].std()) for start, end in edges
+    ]
+    local = float(np.median(np.concatenate(groups))) if groups else 0.0
+    return values.mean(), values.std(), local or values.std()

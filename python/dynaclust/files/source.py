@@ -7,77 +7,58 @@ from dataclasses import dataclass
 import polars as pl
 
 from dynaclust.base.arrays import Integers
-from dynaclust.base.report import counted
 from dynaclust.files import limits
-from dynaclust.files.layout import Layout
 from dynaclust.files.names import unique_names
 
 
 @dataclass(frozen=True)
+class Options:
+    """What a user may say about a file, in place of having it found."""
+
+    separator: str | None = None
+    decimal: str | None = None
+    header_row: int | None = None  # Counted from 1; 0 means that there is no header.
+    encoding: str | None = None
+    sheet: str | None = None
+    wanted: Sequence[str] = ()  # Column names that the header is expected to hold.
+
+    def __post_init__(self) -> None:
+        one_byte = self.separator is None or len(self.separator.encode()) == 1
+        if not one_byte or self.separator in ('"', "\n", "\r"):
+            raise ValueError(f"the separator must be one plain character, not {self.separator!r}")
+        if self.decimal not in (None, ".", ","):
+            raise ValueError(f"the decimal mark must be '.' or ',', not {self.decimal!r}")
+        if self.header_row is not None and self.header_row < 0:
+            raise ValueError(f"the header row must be 0 or more, not {self.header_row}")
+
+
+@dataclass(frozen=True)
 class Block:
-    cells: pl.DataFrame
+    cells: pl.DataFrame  # Named by their positions, as polars takes some names for patterns.
     lines: Integers  # Where each row is in the file, counted from 1.
     share_read: float
+    totals: int = 0  # How many of the last rows sum up the others.
 
 
 Labelled = Iterable[tuple[Block, Integers]]
 
 
 class Source(ABC):
-    """Blocks can be read any number of times."""
+    """A format's adapter. Its blocks hold every record, and can be read any number of times."""
 
     place = "row"
     separator = ","
     decimal: str | None = None
+    byte_order_mark = False  # Whether the file's program may not take plain UTF-8 for granted.
 
     def __init__(self, header: Sequence[str]) -> None:
         limits.require_at_most(len(header), limits.MAX_COLUMNS, "columns")
         self.header = list(header)  # As typed.
         self.names = unique_names(header)
+        self.notes: list[str] = []  # What a user should know about how the file was read.
+        self.set_aside: dict[str, str] = {}  # Columns that the format knows are no measurements.
+        self.list_lengths: dict[str, int] = {}  # Columns of lists, such as an embedding.
 
     @abstractmethod
-    def blocks(self, columns: Sequence[str] | None = None) -> Iterator[Block]:
-        """The rows, with at least the named columns."""
-
-    @property
-    def features(self) -> list[str]:
-        """The columns that could be clustered."""
-        return self.names
-
-    def feature_blocks(self, features: Sequence[str]) -> Iterator[Block]:
-        return self.blocks(features)
-
-    @property
-    def notes(self) -> list[str]:
-        """What a user should know about how the file was read."""
-        return []
-
-    @property
-    def needs_byte_order_mark(self) -> bool:
-        """Whether the file came from a program that may not take plain UTF-8 for granted."""
-        return False
-
-
-class TypedSource(Source):
-    """A table of cells that a person could have typed, under a header that had to be found."""
-
-    def __init__(self, layout: Layout) -> None:
-        super().__init__(layout.header or unique_names([""] * layout.width))
-        self.layout = layout
-
-    @property
-    def notes(self) -> list[str]:
-        notes = []
-        if self.layout.skipped:
-            notes.append(
-                f"Skipped {counted(self.layout.skipped, self.place)} of titles, comments or units."
-            )
-        if self.layout.header is None:
-            notes.append("Found no header, so the columns are column_1, column_2 and so on.")
-        if self.decimal == ",":
-            notes.append("Read commas as decimal marks.")
-        return notes
-
-
-def string_frame(rows: Sequence[Sequence[str | None]], names: Sequence[str]) -> pl.DataFrame:
-    return pl.DataFrame(rows, schema=dict.fromkeys(names, pl.String), orient="row")
+    def blocks(self, positions: Sequence[int] | None = None) -> Iterator[Block]:
+        """Every column as stored, or those at `positions`, perhaps as numbers. None is empty."""

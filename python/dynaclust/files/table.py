@@ -1,29 +1,23 @@
 """From a table file to the numbers in its chosen columns."""
 
-import re
 import sys
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, replace
-from itertools import chain, pairwise
+from itertools import chain
 
 import numpy as np
 import polars as pl
 
-from dynaclust.base.arrays import Floats
 from dynaclust.base.report import counted
 from dynaclust.base.runtime import Job, running
 from dynaclust.data.rows.spool import Spool
-from dynaclust.files import numerals
-from dynaclust.files.columns import Census, reason_at_first_sight
-from dynaclust.files.layout import Options
+from dynaclust.files import limits
+from dynaclust.files.columns import Census, reasons_at_first_sight
 from dynaclust.files.names import listed, match_columns
 from dynaclust.files.opening import AnyPath, naming, open_source, rereadable
-from dynaclust.files.source import Block, Source, TypedSource
-
-PROGRESS_STEPS = 100
-_TOTAL = re.compile(r"(?i)\s*(grand )?(totals?|sum|mean|average|summe|gesamt)\s*:?\s*")
+from dynaclust.files.source import Block, Options, Source
 
 
 @dataclass(frozen=True)
@@ -47,17 +41,22 @@ def read_table(
 ) -> pl.DataFrame:
     """The measurements in a CSV, TSV, whitespace, xlsx, Parquet or .npy file, ready for `fit`.
 
-    Without `columns`, these are the numeric columns that are not row numbers, identifiers, labels
-    or uncertainties. Empty cells become NaN. The keywords settle what is otherwise found from the
-    file: `decimal` is "." or ",", and `header_row` counts from 1, with 0 for no header.
+    Without `columns`, these are the table's coordinates, or else the numeric columns that are not
+    row numbers, identifiers, labels or uncertainties. Empty cells become NaN. The keywords settle
+    what is otherwise found from the file: `decimal` is "." or ",", and `header_row` counts from 1,
+    with 0 for no header.
     `verbose` says on standard error how the file was read.
     """
     wanted = [columns] if isinstance(columns, str) else list(columns or ())
     options = Options(separator, decimal, header_row, encoding, sheet, wanted)
-    with running(1, verbose) as job, open_table(path, options, job) as table:
-        frame = pl.from_numpy(table.numbers.read(), table.columns, orient="row")
+    parts: list[pl.DataFrame] = []
+    with running(1, verbose) as job, naming(path), rereadable(path) as file:
+        kept, notes = read_numbers(open_source(file, options), wanted, job, parts.append)
     if verbose:
-        print(*table.notes, sep="\n", file=sys.stderr)
+        print(*notes, sep="\n", file=sys.stderr)
+    frame = pl.concat(parts)[:, list(kept.values())]
+    frame = frame.fill_null(np.nan) if any(frame.null_count().row(0)) else frame
+    frame.columns = list(kept)
     return frame
 
 
@@ -65,59 +64,88 @@ def read_table(
 def open_table(path: AnyPath, options: Options, job: Job) -> Iterator[Table]:
     """Read the numbers; the source's rows can be read again until the context ends."""
     with ExitStack() as cleanup:
+        spools: list[Spool] = []
+
+        def store(frame: pl.DataFrame) -> None:
+            rows = frame.to_numpy(order="c")
+            if not spools:
+                spools.append(cleanup.enter_context(closing(Spool(frame.width, rows.dtype.type))))
+            spools[0].append(rows)
+
         with naming(path):
             source = open_source(cleanup.enter_context(rereadable(path)), options)
-            table = _read_numbers(source, options.wanted, job, cleanup)
-        yield table
+            kept, notes = read_numbers(source, options.wanted, job, store)
+        spools[0].kept = list(kept.values())
+        yield Table(source, list(kept), spools[0], notes)
 
 
-def _read_numbers(source: Source, wanted: Sequence[str], job: Job, cleanup: ExitStack) -> Table:
-    candidates = match_columns(wanted, source.features) if wanted else source.features
-    notes: list[str] = []
-    blocks = _without_totals(source, source.feature_blocks(candidates), notes)
-    first = next(blocks, None)
-    if first is None:
+def read_numbers(
+    source: Source, wanted: Sequence[str], job: Job, store: Callable[[pl.DataFrame], None]
+) -> tuple[dict[str, int], list[str]]:
+    """Give `store` each block's numbers, in every column that may be used.
+
+    Returns which of those are used, by name, and notes on how the file was read.
+    """
+    limits.require_at_most(sum(source.list_lengths.values()), limits.MAX_COLUMNS, "columns")
+    homes = {
+        feature: key
+        for at, name in enumerate(source.names)
+        for feature, key in zip(
+            _elements(source, at, name), _elements(source, at, str(at)), strict=True
+        )
+    }
+    names = match_columns(wanted, list(homes)) if wanted else list(homes)
+    positions = dict.fromkeys(int(homes[name].partition("[")[0]) for name in names)
+    blocks = (_without_lists(source, block) for block in source.blocks(list(positions)))
+    if (first := next(blocks, None)) is None:
         raise ValueError("the table has no rows")
-
-    reasons: dict[str, str | None] = dict.fromkeys(candidates)
-    if not wanted:
-        names = set(candidates)
-        reasons = {name: reason_at_first_sight(first.cells[name], names) for name in candidates}
-        candidates = _remaining(reasons)
-    single = all(first.cells[name].dtype == pl.Float32 for name in candidates)
-    spool = cleanup.enter_context(closing(Spool(len(candidates), np.float32 if single else float)))
-    census = Census(candidates)
-    job.stage("reading", PROGRESS_STEPS)
-    for block in with_progress(chain([first], blocks), job):
-        values = _to_numbers(source, block, census, single)
-        if not wanted:
-            census.add(values)
-        elif census.first_complaint:
-            raise ValueError(next(iter(census.first_complaint.values())))
-        spool.append(values)
-
-    if not wanted:
-        unnamed = source.names[0] if not source.header[0].strip() else None
-        for position, name in enumerate(candidates):
-            reasons[name] = census.reason_to_leave_out(position, name == unnamed)
-            if reasons[name] is None and position in census.first_complaint:
-                raise ValueError(census.first_complaint[position] + " (--columns can leave it out)")
-        spool.kept = [position for position, name in enumerate(candidates) if not reasons[name]]
-    columns = _remaining(reasons)
-    size = f"{counted(spool.rows, 'row')} and {counted(len(columns), 'column')}"
-    notes.append(f"Using {size}: {listed(columns, 12)}.")
-    if len(columns) < len(reasons):
+    columns = {column.name: column for column in first.cells}
+    seen = {name: columns[homes[name]] for name in names}
+    reasons = dict.fromkeys(names) if wanted else reasons_at_first_sight(source, seen)
+    census = Census(_remaining(reasons), survey=not wanted)
+    for name in census.names:
+        kind = seen[name].dtype
+        if not (
+            kind.is_numeric() or kind.is_temporal() or kind in (pl.String, pl.Boolean, pl.Null)
+        ):
+            raise ValueError(f"column {name!r} holds {kind}, not numbers")
+    keys = [homes[name] for name in census.names]
+    for block in with_progress(chain([first], blocks), "reading", job):
+        store(census.count(source, replace(block, cells=block.cells[keys])))
+    reasons |= {} if wanted else census.reasons_to_leave_out()
+    used = _remaining(reasons)
+    size = f"{counted(census.rows, 'row')} and {counted(len(used), 'column')}"
+    notes = [*source.notes, f"Using {size}: {listed(used, 12)}."]
+    if len(used) < len(reasons):
         notes.append(f"Left out: {_explained(reasons)}. --columns chooses others.")
-    return Table(source, columns, spool, source.notes + notes)
+    return {name: at for at, name in enumerate(census.names) if not reasons[name]}, notes
 
 
-def with_progress(blocks: Iterator[Block], job: Job) -> Iterator[Block]:
+def _elements(source: Source, at: int, name: str) -> list[str]:
+    """A column of lists stands for the columns name[0], name[1] and so on."""
+    return [f"{name}[{i}]" for i in range(source.list_lengths.get(source.names[at], 0))] or [name]
+
+
+def _without_lists(source: Source, block: Block) -> Block:
+    for column in block.cells if source.list_lengths else ():
+        name = source.names[at := int(column.name)]
+        if length := source.list_lengths.get(name):
+            if isinstance(column.dtype, pl.List):
+                if (column.list.len() != length).any():
+                    raise ValueError(f"the lists in column {name!r} differ in length")
+                column = column.list.to_array(length)
+            parts = column.arr.to_struct(_elements(source, at, column.name)).struct.unnest()
+            block = replace(block, cells=block.cells.hstack(parts))
+    return block
+
+
+def with_progress(blocks: Iterator[Block], stage: str, job: Job) -> Iterator[Block]:
+    job.stage(stage, 100)
     done = 0
     for block in blocks:
         yield block
-        steps = int(block.share_read * PROGRESS_STEPS) - done
-        job.advance(steps)
-        done += steps
+        job.advance(int(100 * block.share_read) - done)
+        done = int(100 * block.share_read)
 
 
 def _remaining(reasons: dict[str, str | None]) -> list[str]:
@@ -132,39 +160,3 @@ def _explained(reasons: dict[str, str | None]) -> str:
         if reason:
             groups[reason].append(name)
     return "; ".join(f"{listed(names)} ({reason})" for reason, names in groups.items())
-
-
-def _without_totals(source: Source, blocks: Iterator[Block], notes: list[str]) -> Iterator[Block]:
-    """Empties a last row that sums up the others."""
-    if not isinstance(source, TypedSource):
-        yield from blocks
-        return
-    for block, following in pairwise(chain(blocks, [None])):
-        assert block is not None
-        if following is None and _TOTAL.fullmatch(str(next(filter(None, block.cells.row(-1)), ""))):
-            notes.append(f"Took {source.place} {block.lines[-1]} for totals: it gets cluster -1.")
-            block = replace(block, cells=pl.concat([block.cells[:-1], block.cells.clear(1)]))
-        yield block
-
-
-def _to_numbers(source: Source, block: Block, census: Census, single: bool) -> Floats:
-    """The census's columns as an array, with a record in the census of each unread cell."""
-    typed = block.cells[list(census.names)]
-    for name, kind in typed.schema.items():
-        if not (kind.is_numeric() or kind.is_temporal() or kind in (pl.String, pl.Boolean)):
-            raise ValueError(f"column {name!r} holds {kind}, not numbers")
-    values = typed.cast(pl.Float32 if single else pl.Float64, strict=False)
-    gaps = zip(typed.dtypes, typed.null_count().row(0), values.null_count().row(0), strict=True)
-    for position, (kind, empty, unparsed) in enumerate(gaps):
-        if kind != pl.String or (empty == unparsed and source.decimal != ","):
-            continue
-        cells = typed.to_series(position)
-        parsed, unread = numerals.parse(cells, source.decimal)
-        values.replace_column(position, parsed)
-        if len(unread):
-            census.unread[position] += len(unread)
-            census.misspelt[position] += numerals.count_numerals(cells.gather(unread))
-            where = f"{source.place} {block.lines[unread[0]]}, column {cells.name!r}"
-            why = numerals.complaint(cells[unread[0]])
-            census.first_complaint.setdefault(position, f"{where}: {why}")
-    return values.to_numpy()

@@ -1,140 +1,210 @@
-"""A text file, packed or not, as pieces of whole lines."""
+"""A text file as rows of cells, a piece at a time."""
 
-import bz2
-import codecs
 import csv
-import gzip
-import lzma
+import io
 import re
-import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
-from typing import IO, Any
+from statistics import mode
+from typing import Any
 
 import numpy as np
+import polars as pl
+from numpy.typing import NDArray
 
+from dynaclust.base.arrays import Flags, Integers
 from dynaclust.files import limits
+from dynaclust.files.numerals import is_number
 
 WHITESPACE = " "  # As a separator: any run of spaces and tabs.
 NO_SEPARATOR = "\x1f"  # For a file of one column.
-
-_UNPACKERS: dict[bytes, Callable[[IO[bytes]], Any]] = {
-    b"\x1f\x8b": gzip.open,
-    b"BZh9": bz2.open,
-    b"\xfd7zXZ": lzma.open,
-}
+SAMPLE_BYTES = 1 << 16
 # A table has too few words to tell code pages apart, so others need to be named.
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
-_NOT_ASCII = re.compile(rb"[^\x01-\x7f]")
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "latin-1"]
+_FEED, _RETURN, _QUOTE, _TAB, _SPACE = b'\n\r"\t '
+
+Codes = NDArray[np.uint8]
+Piece = tuple[str, float, bool]  # Whole lines, the share of the file read, and if it is the last.
 
 
-class TextFile:
-    """Can be read any number of times. `encoding` stays None while the text is plain ASCII."""
+@dataclass(frozen=True)
+class Rows:
+    """Some of the rows in a text that follows RFC 4180, except that their lengths may differ."""
 
-    def __init__(self, path: Path, encoding: str | None = None) -> None:
-        self.path = path
-        self.encoding = encoding
-        self.share_read = 0.0
-        try:
-            "".encode(encoding or "ascii")
-        except LookupError:
-            raise ValueError(f"{encoding!r} is not a known text encoding") from None
+    codes: Codes
+    separator: str
+    starts: Integers
+    ends: Integers
+    lengths: Integers  # In cells; 0 for a blank line.
+    lines: Integers  # Where each row begins in the file, counted from 1.
+    share_read: float
+    last: bool
 
-    def pieces(self, size: int | None = None) -> Iterator[bytes]:
-        """UTF-8, about `size` bytes at a time, each ending with a line feed."""
-        rest = b""
-        for chunk in self._as_utf8(size or limits.BLOCK_BYTES):
-            text = rest + chunk
-            # A final carriage return waits, since a line feed may follow it.
-            end = text.rfind(b"\n") + 1 or text.rfind(b"\r", 0, -1) + 1
-            rest = text[end:]
-            limits.require_at_most(len(rest), limits.MAX_ROW_BYTES, "bytes in one line")
-            if end:
-                yield _with_line_feeds(text[:end])
-        if rest:
-            yield _with_line_feeds(rest.removesuffix(b"\r") + b"\n")
+    def __len__(self) -> int:
+        return len(self.lines)
 
-    def first_lines(self, count: int) -> list[str]:
-        """Up to `count` lines; fewer if they are very long."""
-        lines: list[str] = []
-        characters = 0
-        for piece in self.pieces(1 << 16):
-            lines += piece[:-1].decode().split("\n")
-            characters += len(piece)
-            if len(lines) >= count or (characters > 1 << 17 and len(lines) > 20):
-                break
-        if any(line.count("\0") > 2 + len(line) // 8 for line in lines[:20]):
-            raise ValueError("this is not a text table, a workbook, Parquet or a NumPy array")
-        for line in (line for line in lines if len(line) > limits.MAX_COLUMNS):
-            cells = max(len(line.split()), *(line.count(mark) + 1 for mark in ",;|\t"))
-            limits.require_at_most(cells, limits.MAX_COLUMNS, "columns")
-        return lines[:count]
+    def __getitem__(self, which: Any) -> "Rows":
+        parts = ("starts", "ends", "lengths", "lines")
+        return replace(self, **{name: getattr(self, name)[which] for name in parts})
 
-    def _as_utf8(self, size: int) -> Iterator[bytes]:
-        decoder = None
-        for number, chunk in enumerate(self._chunks(size)):
-            if self.encoding is None and chunk.isascii() and b"\0" not in chunk:
-                yield chunk
-                continue
-            self.encoding = self.encoding or _encoding_of(chunk)
-            decoder = decoder or codecs.getincrementaldecoder(self.encoding)()
-            try:
-                text = decoder.decode(chunk, not chunk)
-            except UnicodeError:
-                raise ValueError(
-                    f"this is not all {self.encoding} text; if it is a table, "
-                    "name its encoding with --encoding"
-                ) from None
-            yield (text if number else text.removeprefix("\ufeff")).encode()
+    def _text(self, above: bytes = b"") -> bytes:
+        gaps = np.flatnonzero(self.starts[1:] != self.ends[:-1])
+        runs = zip(
+            [*self.starts[:1], *self.starts[gaps + 1]],
+            [*self.ends[gaps], *self.ends[-1:]],
+            strict=True,
+        )
+        return b"".join([above, *(self.codes[start:end].data for start, end in runs)])
 
-    def _chunks(self, size: int) -> Iterator[bytes]:
-        """The unpacked bytes, and then one empty chunk."""
-        total = max(1, self.path.stat().st_size)
-        with self.path.open("rb") as file:
-            start = file.peek(8)
-            unpackers = (unpack for magic, unpack in _UNPACKERS.items() if start.startswith(magic))
-            stream = next(unpackers, lambda plain: plain)(file)
-            try:
-                while chunk := stream.read(size) + stream.readline(1 << 10):
-                    self.share_read = file.tell() / total
-                    yield chunk
-            except (EOFError, zlib.error, lzma.LZMAError, gzip.BadGzipFile) as error:
-                raise ValueError(f"the compressed file is damaged or cut short ({error})") from None
-        yield b""
+    def lists(self) -> list[list[str]]:
+        """For a closer look at a few rows."""
+        csv.field_size_limit(max(csv.field_size_limit(), 2 * limits.MAX_ROW_BYTES))
+        rows = csv.reader(io.StringIO(self._text().decode(), newline=""), delimiter=self.separator)
+        return [row[:length] for row, length in zip(rows, self.lengths.tolist(), strict=True)]
+
+    def frame(self, width: int, positions: Sequence[int], numbers: Collection[int]) -> pl.DataFrame:
+        """Null where a row is short. The columns of `numbers` come as such, if all of them are."""
+        # The first line fixes the width, and keeps the text from being taken for an archive.
+        text = self._text(b"0" + self.separator.encode() * (width - 1) + b"\n")
+        read = partial(
+            pl.read_csv,
+            text,
+            has_header=False,
+            separator=self.separator,
+            truncate_ragged_lines=True,
+        )
+        with suppress(pl.exceptions.ComputeError):
+            if numbers:
+                schema = {
+                    str(at): pl.Float64 if at in numbers else pl.String for at in range(width)
+                }
+                return read(schema=schema, null_values="NA")[1:, list(positions)]
+        return read(schema={str(at): pl.String for at in range(width)})[1:, list(positions)]
 
 
-def _encoding_of(chunk: bytes) -> str:
+def encoding_of(path: Path) -> str:
+    """Told from the first part of the file that is more than ASCII."""
     import chardet
 
-    first = _NOT_ASCII.search(chunk)
-    start = chunk.rfind(b"\n", 0, first.start() if first else 0) + 1
-    return chardet.detect(chunk[start:], include_encodings=_ENCODINGS)["encoding"] or "utf-8"
+    with path.open("rb") as file:
+        parts = iter(partial(file.read, SAMPLE_BYTES), b"")
+        telling = next((p for p in parts if not p.isascii() or b"\0" in p), b"") + next(parts, b"")
+    found = chardet.detect(telling, include_encodings=_ENCODINGS, prefer_superset=True)["encoding"]
+    if found is None:
+        raise ValueError("this is not a text table, a workbook, Parquet or a NumPy array")
+    return found
 
 
-def _with_line_feeds(text: bytes) -> bytes:
-    return text.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in text else text
+def pieces(path: Path, encoding: str, size: int) -> Iterator[Piece]:
+    """The last is never a small remainder, so a footer lies wholly within it."""
+
+    def read() -> str:
+        text, rest = file.read(size), file.readline(limits.MAX_ROW_BYTES + 1)
+        limits.require_at_most(len(rest), limits.MAX_ROW_BYTES, "bytes in one line")
+        return text + rest
+
+    try:
+        with path.open("rb") as raw, io.TextIOWrapper(raw, encoding, newline="") as file:
+            text = read().removeprefix("\ufeff")
+            while len(following := read()) >= size:
+                yield text, raw.tell() / path.stat().st_size, False
+                text = following
+            yield text + following, 1.0, True
+    except LookupError:
+        raise ValueError(f"{encoding!r} is not a known text encoding") from None
+    except UnicodeError:
+        raise ValueError(f"this is not all {encoding} text; say which with --encoding") from None
 
 
-def split_cells(lines: Iterable[str], separator: str, strict: bool = False) -> Any:
-    """A csv reader over the lines, which also counts them."""
-    csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_ROW_BYTES))
-    if separator == WHITESPACE:
-        lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
-    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+def split_rows(texts: Iterable[Piece], separator: str) -> Iterator[Rows]:
+    """The rows of each piece. One that ends inside quotation marks waits for the next."""
+    line, rest = 1, ""
+    for piece, share, last in texts:
+        text = rest + piece + ("" if piece.endswith(("\n", "\r")) else "\n")
+        text = text[5:] if line == 1 and re.match("sep=.[\r\n]", text) else text
+        # Python's csv module, in a file that was opened carelessly, ends lines with CR CR LF.
+        text = text.replace("\r\r\n", "\r\n") if "\r\r\n" in text[:SAMPLE_BYTES] else text
+        quoted = '"' in text
+        codes = np.frombuffer(
+            (_well_quoted(text, separator, line, last) if quoted else text).encode(), np.uint8
+        )
+        if "\r" in text:
+            lone = (codes == _RETURN) & np.append(codes[1:] != _FEED, True)
+            codes = np.where(lone & _outside(codes, quoted), _FEED, codes) if lone.any() else codes
+        codes = _single_spaced(codes, quoted) if separator == WHITESPACE else codes
+        cuts = np.flatnonzero((codes == ord(separator)) | (codes == _FEED))
+        feeds = np.flatnonzero(codes[cuts] == _FEED)
+        lines = np.arange(len(feeds) + 1)
+        if quoted:
+            outside = _outside(codes, quoted)[cuts]
+            lines, cuts = lines[np.r_[True, outside[feeds]]], cuts[outside]
+            feeds = np.flatnonzero(codes[cuts] == _FEED)
+        edges, lengths = np.append(0, cuts[feeds] + 1), np.diff(feeds, prepend=-1)
+        for row in np.flatnonzero((lengths == 1) & (codes[edges[:-1]] <= _SPACE)):
+            lengths[row] = codes[edges[row] : edges[row + 1]].max() > _SPACE
+        yield Rows(codes, separator, edges[:-1], edges[1:], lengths, line + lines[:-1], share, last)
+        line, rest = line + int(lines[-1]), codes[edges[-1] :].tobytes().decode()
+        if len(rest) > limits.MAX_ROW_BYTES:
+            raise ValueError(f"line {line} opens a quotation mark that is never closed")
 
 
-def single_spaced(text: bytes) -> bytes:
-    """Whitespace-separated lines, with exactly one space between cells."""
-    codes = np.frombuffer(text.replace(b"\t", b" "), dtype=np.uint8)
-    space, feed = codes == ord(" "), codes == ord("\n")
+def _outside(codes: Codes, quoted: bool) -> Flags:
+    """Which characters are not between quotation marks."""
+    return ~np.logical_xor.accumulate(codes == _QUOTE) if quoted else np.ones(len(codes), bool)
+
+
+def _single_spaced(codes: Codes, quoted: bool) -> Codes:
+    gap = ((codes == _SPACE) | (codes == _TAB) | (codes == _RETURN)) & _outside(codes, quoted)
+    codes = np.where(gap, _SPACE, codes) if (gap & (codes != _SPACE)).any() else codes
     # Keep the last space of a run, unless it ends a line; then drop any that begins one.
-    if (spare := space[:-1] & (space | feed)[1:]).any():
-        codes = codes[np.append(~spare, True)]
-    if (spare := (codes[1:] == ord(" ")) & (codes[:-1] == ord("\n"))).any():
-        codes = codes[np.append(True, ~spare)]
-    return codes.tobytes().removeprefix(b" ")
+    if (spare := gap & np.append((gap | (codes == _FEED))[1:], False)).any():
+        codes, gap = codes[~spare], gap[~spare]
+    spare = gap & np.append(True, codes[:-1] == _FEED)
+    return codes[~spare] if spare.any() else codes
 
 
-def count_of(character: str, text: bytes) -> int:
-    """Several times quicker than `bytes.count`."""
-    return int(np.count_nonzero(np.frombuffer(text, dtype=np.uint8) == ord(character)))
+def _well_quoted(text: str, separator: str, line: int, last: bool) -> str:
+    """The same cells as RFC 4180 spells them: a stray quotation mark is part of its cell's text."""
+    mark = " \\t" if separator == WHITESPACE else f"\\x{ord(separator):02x}"
+    end, plain = f"[{mark}\\r\\n]", f"[^{mark}\\r\\n]"
+    # Most programs that write tabs know nothing of quoting, so a quoted tab is always suspect.
+    unsafe = ["\\t"] if separator == "\t" else ["\\r\\n", mark, "0-9"]
+    safe = "".join(f'"(?:[^"{each}]|"")*"|' for each in unsafe) + f'[^"{mark}\\r\\n]*'
+    if pl.Series([text]).str.contains(f"^(?:(?:{safe}){end})*$").item():
+        return text
+    feed, gap = "\n" if "\n" in text else "\r", None if separator == WHITESPACE else separator
+    usual = mode(len(each.split(gap)) for each in text.split(feed, 1000) if each.strip())
+
+    def hides_cells(cell: re.Match[str]) -> bool:
+        """Whether it holds a whole number or cell, and its lines would be rows without it."""
+        inner, (start, stop) = cell["quoted"][1:-1], cell.span("quoted")
+        parts = re.split(end, inner) if separator == "\t" or feed in inner else []
+        if len(parts) < 2 or not (any(map(is_number, parts)) or inner != inner.strip("\t")):
+            return False
+        lines = text[text.rfind(feed, 0, start) + 1 : text.find(feed, stop - 1)]
+        rows = [len(each.split(gap)) == usual for each in lines.split(feed) if each.strip()]
+        return usual > 1 and sum(rows) > len(rows) / 2
+
+    def mended(cell: re.Match[str]) -> str:
+        if cell["escaped"]:
+            return '"' + cell["escaped"].replace('\\"', '""') + '"'
+        if cell["quoted"] and not hides_cells(cell):
+            return cell["quoted"]
+        if cell["quoted"] and separator != "\t":
+            where = line + text.count(feed, 0, cell.start("odd"))
+            raise ValueError(f"line {where} has a stray quotation mark, which hides other rows")
+        return stray.sub(lambda each: '"' + each[0].replace('"', '""') + '"', cell["odd"])
+
+    stray, pad = (
+        re.compile(f'(?<!{plain}){plain}*"{plain}*'),
+        "" if separator == WHITESPACE else " *",
+    )
+    unfinished = "" if last else '|"(?:[^"]|"")*+\\Z'
+    escaped = r'"(?P<escaped>[^"\r\n]*\\"(?:\\"|[^"\r\n])*+)"'  # As R's write.table has it.
+    quoted = f'(?P<quoted>"(?:[^"]|"")*+"(?={pad}{end}){unfinished})'
+    odd = f"{pad}(?:{escaped}(?={pad}{end})|{quoted}){pad}|{plain}*"
+    passed = f'(?:(?:[^"{mark}\\r\\n]*+|"[^"\\\\\\t\\r\\n]*+"){end})*+'
+    return re.sub(f"({passed})(?P<odd>{odd})", lambda cell: cell[1] + mended(cell), text)

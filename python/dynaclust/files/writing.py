@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import json
 import sys
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
@@ -15,14 +16,19 @@ import polars as pl
 from dynaclust.base.arrays import Integers
 from dynaclust.base.atomic import check_writable, replacing
 from dynaclust.base.runtime import Job
-from dynaclust.files import limits, numerals
+from dynaclust.data.rows import limits
+from dynaclust.files import numerals
+from dynaclust.files.arrays import as_npy
 from dynaclust.files.names import fold, unique_names
+from dynaclust.files.opening import naming
 from dynaclust.files.source import Block, Labelled, Source
-from dynaclust.files.table import PROGRESS_STEPS, with_progress
+from dynaclust.files.table import with_progress
 from dynaclust.files.workbook_writer import check_sheet_size, write_workbook
 
 CLUSTER = "cluster"
 _TEXT_SUFFIXES = {".csv": ",", ".tsv": "\t", ".tab": "\t", ".txt": "\t", ".dat": "\t", "": ","}
+# pandas counts these periods as NumPy does.
+_PERIODS = {"Y-DEC": "Y", "A-DEC": "Y", "M": "M", "D": "D", "h": "h", "min": "m", "s": "s"}
 
 
 @dataclass(frozen=True)
@@ -77,19 +83,18 @@ def write_labelled(
     measured: Sequence[str] = (),
 ) -> None:
     """`labels` come in chunks of any size. `measured` columns are numbers in a typed format."""
-    job.stage("writing", PROGRESS_STEPS)
-    rows = _paired(with_progress(source.blocks(), job), iter(labels))
+    rows = _paired(with_progress(source.blocks(), "writing", job), iter(labels))
     if destination.path is None:
-        _write_text(sys.stdout.buffer, source, rows, ",")
+        with naming("standard output"):
+            _write_text(sys.stdout.buffer, source, rows, ",")
         sys.stdout.flush()
         return
-    with replacing(destination.path) as draft:
+    with naming(destination.path), replacing(destination.path) as draft:
         if destination.kind == ".xlsx":
-            flat = ((replace(b, cells=_flattened(b.cells)), found) for b, found in rows)
-            write_workbook(draft, source, output_header(source), flat)
+            flat = ((replace(b, cells=_spelt_out(source, b)), found) for b, found in rows)
+            write_workbook(draft, source, output_header(source), flat, measured)
         elif destination.kind == ".npy":
-            with draft.open("wb") as file:
-                np.save(file, np.concatenate(list(labels)))
+            draft.write_bytes(as_npy(np.concatenate(list(labels))))
         elif destination.kind == "/":
             draft.mkdir()
             for number, frame in enumerate(_typed_frames(source, rows, measured)):
@@ -104,14 +109,14 @@ def write_labelled(
             with draft.open("wb") as plain:
                 stream: Any = gzip.GzipFile("", "wb", 1, plain, 0) if packed else plain
                 with stream:
-                    stream.write(b"\xef\xbb\xbf" * source.needs_byte_order_mark)
+                    stream.write(b"\xef\xbb\xbf" * source.byte_order_mark)
                     _write_text(stream, source, rows, separator)
 
 
 def _paired(blocks: Iterator[Block], labels: Iterator[Integers]) -> Labelled:
     waiting: Integers = np.empty(0, dtype=np.int32)
     for block in blocks:
-        count = len(block.cells)
+        count = len(block.lines)
         while len(waiting) < count and (more := next(labels, None)) is not None:
             waiting = np.concatenate([waiting, more], dtype=np.int32)
         if len(waiting) < count:
@@ -122,39 +127,55 @@ def _paired(blocks: Iterator[Block], labels: Iterator[Integers]) -> Labelled:
         raise ValueError("the input shrank while it was being read")
 
 
-def _with_labels(cells: pl.DataFrame, labels: Integers, names: Sequence[str]) -> pl.DataFrame:
-    columns = [*cells.get_columns(), pl.Series(labels)]
-    return pl.DataFrame([column.alias(name) for column, name in zip(columns, names, strict=True)])
+def _frame(columns: Sequence[pl.Series], names: Iterable[object]) -> pl.DataFrame:
+    return pl.DataFrame([c.alias(str(name)) for c, name in zip(columns, names, strict=True)])
 
 
-def _flattened(cells: pl.DataFrame) -> pl.DataFrame:
-    """Text has no lists, structures, durations or raw bytes: spell them out."""
-    spelt = []
-    for column in cells:
-        if column.dtype.is_nested():
-            wrapped = column.to_frame("v").to_struct(column.name).struct.json_encode()
-            spelt.append(wrapped.str.strip_prefix('{"v":').str.strip_suffix("}"))
-        elif column.dtype == pl.Duration:
-            spelt.append(column.dt.to_string())
-        elif column.dtype == pl.Binary:
-            spelt.append(column.bin.encode("hex"))
-    return cells.with_columns(spelt) if spelt else cells
+def _spelt_out(source: Source, block: Block) -> pl.DataFrame:
+    """Text has no lists, structures, durations, raw bytes or types of a library's own."""
+
+    def spelt(column: pl.Series, name: str) -> pl.Series:
+        kind: Any = column.dtype
+        if hasattr(kind, "ext_name"):
+            column = column.ext.storage()
+            if kind.ext_name() != "pandas.period":
+                return spelt(column, name)
+            if (unit := _PERIODS.get(json.loads(kind.ext_metadata())["freq"])) is None:
+                raise ValueError(f"only .parquet can hold the periods in column {name!r}")
+            periods = pl.Series(column.fill_null(0).to_numpy().astype(f"M8[{unit}]").astype(str))
+            return periods.set(column.is_null(), None)
+        if kind.is_nested():
+            dump = json.JSONEncoder(
+                ensure_ascii=False, separators=(",", ":"), default=_spelt
+            ).encode
+            return pl.Series(
+                [v if v is None else dump(v) for v in column.to_list()], dtype=pl.String
+            )
+        if kind == pl.Datetime and (kind.time_zone or "").startswith(("+", "-")):
+            return column.to_physical().cast(pl.Datetime(kind.time_unit, "UTC"))
+        if kind == pl.Duration:
+            return column.dt.to_string()
+        return column.bin.encode("hex") if kind == pl.Binary else column
+
+    return _frame(list(map(spelt, block.cells, source.names)), block.cells.columns)
+
+
+def _spelt(value: object) -> str:
+    return value.hex() if isinstance(value, bytes) else str(value)
 
 
 def _write_text(file: IO[bytes], source: Source, rows: Labelled, separator: str) -> None:
-    def write(frame: pl.DataFrame) -> None:
+    def write(columns: Sequence[pl.Series]) -> None:
         # Through Python, a closed pipe or a full disk raises its usual error.
         buffer = io.BytesIO()
-        frame.write_csv(buffer, include_header=False, separator=separator)
+        _frame(columns, range(len(columns))).write_csv(
+            buffer, include_header=False, separator=separator
+        )
         file.write(buffer.getbuffer())
 
-    header = output_header(source)
-    names = unique_names(header)
-    write(
-        pl.DataFrame([[n or None for n in header]], dict.fromkeys(names, pl.String), orient="row")
-    )
+    write([pl.Series([name or None], dtype=pl.String) for name in output_header(source)])
     for block, labels in rows:
-        write(_with_labels(_flattened(block.cells), labels, names))
+        write([*_spelt_out(source, block), pl.Series(labels)])
 
 
 def _typed_frames(
@@ -162,12 +183,13 @@ def _typed_frames(
 ) -> Iterator[pl.DataFrame]:
     names, chosen = unique_names(output_header(source)), set(measured)
     for block, labels in rows:
-        numbers = [
-            numerals.parse(column, source.decimal)[0]
-            for column in block.cells
-            if column.name in chosen and column.dtype == pl.String
+        columns = [
+            numerals.parse(cells, source.decimal)[0]
+            if name in chosen and cells.dtype == pl.String
+            else cells
+            for name, cells in zip(source.names, block.cells, strict=True)
         ]
-        yield _with_labels(block.cells.with_columns(numbers), labels, names)
+        yield _frame([*columns, pl.Series(labels)], names)
 
 
 def _write_parquet(path: Path, frames: Iterator[pl.DataFrame]) -> None:

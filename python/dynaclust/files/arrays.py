@@ -1,0 +1,80 @@
+"""Tables that are arrays already: NumPy's files, and the columns that a library has read."""
+
+import io
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from dynaclust.files import limits
+from dynaclust.files.names import unique_names
+from dynaclust.files.source import Block, Options, Source
+
+Array = NDArray[Any]
+
+
+class Arrays(Source):
+    """`load` gives an array for each name. It is called for every block, so that the pages of a
+    memory map can be let go."""
+
+    def __init__(self, header: Sequence[str], load: Callable[[], Sequence[Array] | Array]) -> None:
+        super().__init__(header)
+        self._load = load
+        for name, column in zip(self.names, load(), strict=True):
+            if column.ndim == 2 and column.dtype.kind in "iuf":
+                self.list_lengths[name] = column.shape[1]
+
+    def blocks(self, positions: Sequence[int] | None = None) -> Iterator[Block]:
+        rows = len(self._load()[0]) if self.names else 0
+        step = max(1, limits.BLOCK_CELLS // (1 + len(self.names) + sum(self.list_lengths.values())))
+        for start in range(0, rows, step):
+            arrays, end = self._load(), min(start + step, rows)
+            cells = {
+                str(at): _series(arrays[at][start:end]) for at in positions or range(len(arrays))
+            }
+            yield Block(pl.DataFrame(cells), np.arange(start + 1, end + 1), end / rows)
+
+
+def _series(values: Array) -> pl.Series:
+    kind = values.dtype.newbyteorder("=")
+    if kind.kind in "mM" and np.datetime_data(kind)[0] not in ("ms", "us", "ns"):
+        dates = kind.kind == "M" and np.datetime_data(kind)[0] in "YMWD"
+        kind = np.dtype("M8[D]" if dates else f"{kind.kind}8[ms]")
+    elif kind.kind == "f":
+        kind = np.dtype(np.float32 if kind.itemsize <= 4 else np.float64)
+    elif kind.kind == "S":
+        return pl.Series(np.char.decode(values, errors="backslashreplace"))
+    elif kind.kind in "cV":
+        return pl.Series([str(value) for value in values.tolist()])
+    return pl.Series(np.array(values, kind))
+
+
+def map_array(path: Path) -> Array:
+    try:
+        array: Array = np.load(path, mmap_mode="r", max_header_size=limits.MAX_ROW_BYTES)
+    except Exception as error:  # NumPy evaluates the header, which can fail in any way.
+        raise ValueError(f"this is not a whole NumPy array of numbers ({error})") from None
+    return array
+
+
+def as_npy(array: Array) -> bytes:
+    """`np.save` to a real file does not report a disk that fills as it closes."""
+    buffer = io.BytesIO()
+    np.save(buffer, array)
+    return buffer.getvalue()
+
+
+def numpy_table(path: Path, _: Options) -> Source:
+    array = map_array(path)
+    if array.ndim == 1 and (names := array.dtype.names):
+        return Arrays(names, lambda: list(map(np.asarray(map_array(path)).__getitem__, names)))
+    if array.ndim not in (1, 2) or array.dtype.kind not in "biuf":
+        raise ValueError(
+            f"a table needs rows and columns of numbers, not a {array.shape} array of {array.dtype}"
+        )
+    width = array.shape[1] if array.ndim == 2 else 1
+    limits.require_at_most(width, limits.MAX_COLUMNS, "columns")
+    return Arrays(unique_names([""] * width), lambda: np.atleast_2d(np.asarray(map_array(path)).T))
