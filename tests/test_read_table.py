@@ -68,6 +68,8 @@ SPELLINGS = {
     "long preamble": "# A line about 1 thing, of 2.5\n" * 5000 + CLEAN,
     "settings above": "Exposure,100\nGain,2.5\nOperator,Ann\n\n" + CLEAN,
     "comment among rows": CLEAN.replace("\n3", "\n#paused, 5 min, ok\n# again\n3"),
+    "MATLAB comments": "% made in 2020 by me\n% x y\n" + BODY.replace(",", " "),
+    "NULs after names": "who,x,y\n" + "".join(f"Ann\0,{x},{y}\n" for x, y in XY),
     "xz": lzma.compress(CLEAN.encode()),
     "bzip2 at level 1": bz2.compress(CLEAN.encode(), 1),
     "separator at each end": CLEAN.replace("\n", ",\n"),
@@ -173,6 +175,8 @@ def test_gaps_and_totals_are_nan(read):
         (CLEAN.replace(".", ","), "decimal commas"),
         (CLEAN.replace(",", " ").replace("3.0 ", ""), "line 4 has 1 cells"),
         ("x\ty\n1,234\t5\n2,345\t7\n1,111\t6\n", "--decimal"),
+        ("who,a,b\n" + "Bo,1.5,2.5\n" * 5 + "Day, Di,3.5,4.5\n", "line 7 has 4 cells"),
+        ("who a b\n" + "Bo 1.5 2.5\n" * 5 + "Di 3.5\n", "line 7 has 2 cells"),
         ("# Places\n1200,3000\n1250,3170\n", "could be one number or two"),
         ('"a,b"\n"12,34"\n"56,78"\n', "quoted whole"),
         ("who,a,b\nAnn,low,high\nBo,1.5,2.5\nCy,2.5,3.5\n", "line 2 has words"),
@@ -224,7 +228,7 @@ def test_limits(read, monkeypatch):
         read(gzip.compress(b"1" * 1_000_000))
 
 
-UNITS = "K km/s arcmin mas/yr M_sun ppm mg/dL °C % a.u. Jy keV dex 1/s rpm seconds counts [nm] µm²"
+UNITS = "K km/s arcmin mas/yr M_sun ppm mg/dL °C % a.u. Jy keV dex 1/s rpm day counts [nm] µm²"
 
 
 @pytest.mark.parametrize("unit", UNITS.split())
@@ -246,18 +250,23 @@ def test_a_line_that_is_taken_for_units_is_named(read):
     "footer",
     [
         "\0\r\r\nVoxelSizeX : 0.097 µm\r\r\nSizeX : 3200\r\r\n\r\nROI List : \r\r\n",
-        "SizeX : 3200\n",
+        "SizeX: 3200\n",
         "\nThreshold@500\nOperator@Ann\n",
-        "@@\nSource: the registry@@\n",
         "(6 rows)\n",
+        "\nROI List :\nPolygon\n12@14\n",
         "\nMade by the camera of bench 3, in room 12\n" * 40,
     ],
 )
 @pytest.mark.parametrize("separator", "\t, ")
-def test_a_footer_is_not_rows(read, footer, separator, capsys):
-    text = "n@x@y\n" + "".join(f"{i}@{x}@{y}\n" for i, (x, y) in enumerate(XY)) + footer
+@pytest.mark.parametrize("name", ["", "s"])
+def test_a_footer_is_not_rows(read, footer, separator, name, capsys):
+    text = "n@x@y\n" + "".join(f"{name}{i}@{x}@{y}\n" for i, (x, y) in enumerate(XY)) + footer
     assert_array_equal(read(text.replace("@", separator).encode("cp1252"), verbose=True), XY)
     assert "below the table" in capsys.readouterr().err
+
+
+def test_a_footer_that_a_spreadsheet_has_padded(read):
+    assert_array_equal(read(CLEAN + ",\nSource: the registry,\n"), XY)
 
 
 @pytest.mark.parametrize("above", ["", "# user locations\n", "Locations\n", "# x,y\n"])

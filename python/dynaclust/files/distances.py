@@ -1,11 +1,10 @@
 """Distance matrices: square or triangular, with or without names."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import chain, pairwise
+from itertools import chain
 from math import isqrt
 from typing import Any
 
@@ -15,20 +14,24 @@ import polars as pl
 from dynaclust.base.arrays import Floats
 from dynaclust.base.runtime import Job
 from dynaclust.data.distance_matrix import checked_distances
-from dynaclust.files import limits, numerals
 from dynaclust.files.arrays import map_array
 from dynaclust.files.layout import filled
+from dynaclust.files.matrix_rows import (
+    HEADING_ROWS,
+    MatrixRow,
+    check_size,
+    matrix_rows,
+    phylip_readings,
+    stored_blocks,
+    typed_blocks,
+)
 from dynaclust.files.numerals import is_number, is_text
 from dynaclust.files.opening import AnyPath, format_of, naming, open_source, rereadable
-from dynaclust.files.separators import is_remark
-from dynaclust.files.source import Block, Options, Source
+from dynaclust.files.source import Options, Source
 from dynaclust.files.table import read_numbers
-from dynaclust.files.text import WHITESPACE, Rows, split_rows
-from dynaclust.files.typed import TextFile
+from dynaclust.files.text import Rows
+from dynaclust.files.typed import TextFile, TypedTable
 from dynaclust.files.workbook import Sheet
-
-_HEADING_ROWS = 20
-_PHYLIP_NAME = 10  # Characters, in the strict form.
 
 
 @dataclass(frozen=True)
@@ -49,31 +52,6 @@ class Distances:
         return self.matrix.shape
 
 
-@dataclass(frozen=True)
-class MatrixRow:
-    place: str
-    first: str
-    values: Floats  # Up to the last cell that is not empty; NaN where a cell is not a number.
-    unread: list[tuple[int, str]]  # The first two cells of text, with their columns.
-    cells: list[str] | None  # Kept only for the rows that could be a header.
-
-    @property
-    def count(self) -> int:
-        """The numbers after the first cell."""
-        return int(np.count_nonzero(~np.isnan(self.values[1:])))
-
-    @property
-    def holds_distances(self) -> bool:
-        numbers = self.count + (not np.isnan(self.values[0]))
-        return 2 * numbers >= len(self.values) or (numbers > 0 and not self.complaint_after(1))
-
-    def complaint_after(self, skip: int) -> str | None:
-        for column, cell in self.unread:
-            if column >= skip:
-                return f"{self.place}, column {column + 1}: {numerals.complaint(cell)}"
-        return None
-
-
 def read_distances(
     path: AnyPath,
     *,
@@ -83,97 +61,37 @@ def read_distances(
     sheet: str | None = None,
 ) -> Distances:
     """A square matrix, a triangle or a column of condensed distances, from any table file."""
-    options = Options(separator, decimal, None, encoding, sheet)
     with naming(path), rereadable(path) as file:
-        kind = format_of(file)
+        kind, options = format_of(file), Options(separator, decimal, None, encoding, sheet)
         if kind == "NumPy":
             return _from_array(map_array(file))
-        if kind not in ("text", "workbook"):
-            source = open_source(file, options)
-            if len(source.names) - len(source.set_aside) == 1:
-                return _from_column(source)
-            # pandas stores its index after the columns.
-            order = np.argsort(
-                [name not in source.set_aside for name in source.names], kind="stable"
-            ).tolist()
-            names = pl.DataFrame([[source.header[at] for at in order]], orient="row")
-            return _from_blocks(
-                chain([Block(names, np.zeros(1, int), 0)], source.blocks(order)), "row", None
-            )
-        cells = TextFile(file, options, ragged=True) if kind == "text" else Sheet(file, options)
-        top = [row[: filled(row)] for row in cells.top[:_HEADING_ROWS] if filled(row)]
-        if len(top) > 2 and len(top[-3]) == len(top[-1]) == max(map(len, top)) < 3:
-            return _from_column(open_source(file, options))
-        try:
-            return _from_blocks(_padded(cells.rows(), cells.decimal), cells.place, cells.decimal)
-        except ValueError as error:
-            if isinstance(cells, TextFile) and top and " ".join(top[0]).strip().isdecimal():
-                return _from_phylip(cells, error)
-            raise
+        if kind in ("text", "workbook"):
+            cells = TextFile(file, options, ragged=True) if kind == "text" else Sheet(file, options)
+            return _from_typed(cells, options)
+        source = open_source(file, options)
+        if len(source.names) - len(source.set_aside) == 1:
+            return _from_column(source)
+        return _from_rows(matrix_rows(stored_blocks(source), "row", None))
 
 
-def _padded(pieces: Iterable[Rows], decimal: str | None) -> Iterator[Block]:
-    """Rows of any lengths as rectangles, with numbers as such below the last line of words."""
-    for number, rows in enumerate(pieces):
-        rows = rows[rows.lengths > 0]
-        _check_size(max(len(rows), width := int(rows.lengths.max(initial=0))) - _HEADING_ROWS)
-        top = [] if number else rows[:_HEADING_ROWS].lists()
-        heading = max(
-            (i for i, row in enumerate(top, 1) if i == 1 or any(map(is_text, row[1:3]))), default=0
+def _from_typed(cells: TextFile | Sheet, options: Options) -> Distances:
+    def read(pieces: Iterable[Rows]) -> Distances:
+        return _from_rows(
+            matrix_rows(typed_blocks(pieces, cells.decimal), cells.place, cells.decimal)
         )
-        for part, numbers in [
-            (rows[:heading], ()),
-            (rows[heading:], range(1, width * (decimal != ","))),
-        ]:
-            if len(part):
-                yield Block(part.frame(width, range(width), numbers), part.lines, 0)
 
-
-def _from_blocks(blocks: Iterable[Block], place: str, decimal: str | None) -> Distances:
-    rows: list[MatrixRow] = []
-    for block in blocks:
-        _check_size(max(len(rows), block.cells.width) - _HEADING_ROWS)
-        firsts = block.cells.to_series().cast(pl.String).fill_null("").str.strip_chars()
-        numbers, unread = numerals.to_numbers(block.cells, decimal)
-        words = defaultdict(list)
-        for column, row in unread.tolist():
-            words[row].append(column)
-        for row, (values, first) in enumerate(
-            zip(numbers.to_numpy(order="c"), firsts, strict=True)
-        ):
-            last = np.flatnonzero(values == values)[-1:].tolist()
-            if not last and (
-                (is_remark([first]) and len(words[row]) < 3) or not (first or words[row])
-            ):
-                continue
-            typed = block.cells.row(row) if words[row][1:] or len(rows) < 2 else ()
-            cells = ["" if cell is None else str(cell).strip() for cell in typed]
-            faults = [
-                (column, cells[column] if cells else block.cells[row, column])
-                for column in words[row][:2]
-            ]
-            values = values[: max([0, *last, *words[row][-1:]]) + 1]
-            heads = cells[: filled(cells)] if len(rows) < _HEADING_ROWS else []
-            rows.append(
-                MatrixRow(f"{place} {block.lines[row]}", first, values, faults, heads or None)
-            )
-    return _from_rows(rows)
-
-
-def _from_phylip(file: TextFile, error: ValueError) -> Distances:
-    """A row may run over several lines. Its name is one word, or else ten characters."""
-    text = "".join(piece for piece, _, _ in file.pieces(limits.BLOCK_BYTES))
-    count, *lines = filter(str.strip, re.split("[\r\n]", text))
-    starts = [i for i, line in enumerate(lines) if is_text(line.split(None, 1)[0])]
-    if len(starts) != int(count):
-        starts = [i for i, line in enumerate(lines) if not line[0].isspace()]
-    rows = [" ".join(lines[start:end]) for start, end in pairwise([*starts, len(lines)])]
-    strict = ['"{}" {}'.format(r[:_PHYLIP_NAME].replace('"', '""'), r[_PHYLIP_NAME:]) for r in rows]
-    for spelling in (rows, strict):
-        with suppress(ValueError):
-            pieces = split_rows([("\n".join([count, *spelling]), 1.0, True)], WHITESPACE)
-            return _from_blocks(_padded(pieces, file.decimal), "line", file.decimal)
-    raise error
+    top = [row[: filled(row)] for row in cells.top[:HEADING_ROWS] if filled(row)]
+    if len(top) > 2 and len(top[-3]) == len(top[-1]) == max(map(len, top)) < min(3, len(top) - 1):
+        as_table = TextFile(cells.path, options) if isinstance(cells, TextFile) else cells
+        return _from_column(TypedTable(as_table, options))
+    try:
+        return read(cells.rows())
+    except ValueError:
+        if isinstance(cells, TextFile) and top and " ".join(top[0]).strip().isdecimal():
+            for pieces in phylip_readings(cells):
+                with suppress(ValueError):
+                    return read(pieces)
+        raise
 
 
 def _from_column(source: Source) -> Distances:
@@ -182,22 +100,17 @@ def _from_column(source: Source) -> Distances:
 
     def store(frame: pl.DataFrame) -> None:
         parts.append(frame.to_series().to_numpy())
-        _check_size(isqrt(2 * sum(map(len, parts))))
+        check_size(isqrt(2 * sum(map(len, parts))))
 
     read_numbers(source, [name], Job(1), store)
     return _from_array(np.concatenate(parts))
-
-
-def _check_size(items: int) -> None:
-    if items > limits.MAX_MATRIX_ITEMS:
-        raise ValueError(f"the matrix is above the limit of {limits.MAX_MATRIX_ITEMS:,} items")
 
 
 def _from_array(array: Floats) -> Distances:
     if array.dtype.kind not in "iuf" or not array.size:
         raise ValueError(f"expected distances, not a {array.shape} array of {array.dtype}")
     size = (1 + isqrt(1 + 8 * array.size)) // 2 if array.ndim == 1 else len(array)
-    _check_size(size)
+    check_size(size)
     return _checked(np.array(array), _numbered(size))
 
 
@@ -244,7 +157,7 @@ def _split_heading(rows: list[MatrixRow]) -> tuple[int | None, list[str] | None,
         stated, rows = len(rows) - 1, rows[1:]
     start = next((i for i, row in enumerate(rows) if row.holds_distances), len(rows))
     heading, body = rows[:start], rows[start:]
-    if len(body) > 2 and body[0].cells is not None:
+    if len(body) > 2 and body[0].cells:
         top, below = body[0].cells, [row.first for row in body[1:]]
         counts = top == [str(number) for number in range(len(below))]
         # Names that are numbers run along the top and down the side, above a diagonal of zeros.
@@ -256,9 +169,7 @@ def _split_heading(rows: list[MatrixRow]) -> tuple[int | None, list[str] | None,
     lower = len(body) > 1 and body[0].count == 1 and body[1].count == 2
     if heading and len(heading[-1].values) == 1 and lower and np.nanmax(body[0].values[1:]) != 0:
         body.insert(0, heading.pop())
-    headers = [
-        row.cells for row in heading if row.cells and len(row.cells) >= max(2, len(body) - 1)
-    ]
+    headers = [row.cells for row in heading if len(row.cells) >= max(2, len(body) - 1)]
     return stated, headers[-1] if headers else None, body
 
 

@@ -11,11 +11,12 @@ from dynaclust.files.separators import JUDGED_CELLS, Row, is_remark, rows_of_num
 from dynaclust.files.source import Options
 from dynaclust.files.text import WHITESPACE
 
-_RULE = re.compile(r"[-=_+:|~*#\s]*[-=_~*]{3}[-=_+:|~*#\s]*")
+_RULE = re.compile(r"(?=.*[-=_~*]{3})[-=_+:|~*#\s]*")
 # What instruments and spreadsheets put where a measurement failed.
-_FAILURE = re.compile(r"(?i)\s*([<>≤≥].*|#[A-Z/0]+[!?]|n\.?d\.?|missing|failed|err(or)?|bdl)\s*")
+_FAILURE = re.compile(r"(?i)\s*([<>≤≥].*+|#[A-Z/0]+[!?]|n\.?d\.?|missing|failed|err(or)?|bdl)\s*")
 _BRACKETED = re.compile(r"\s*[\[(].*[\])]\s*")
-_SYMBOL = re.compile(r"\s*(\S*[/%°µμ^²³]\S*|\w\w?)\s*")
+_SYMBOL = re.compile(r"\s*(\S{0,9}[/%°µμ^²³]\S*|\w\w?)\s*")
+_KEYS = ("id", "name", "sample")
 _ASK = "say --header-row N, or --header-row 0 if there is no header"
 
 
@@ -38,8 +39,8 @@ class Layout:
             raise ValueError(f"line {options.header_row} is not among the first rows of the file")
         at = lines.index(options.header_row) if options.header_row else None
         body = rows_of_numbers(spread(rows if at is None else rows[at + 1 :]))
-        body = body or rows_of_numbers(rows)
-        if not body:
+        body = body or (rows_of_numbers(rows) if at is None else [[""] * len(rows[at])])
+        if not body or not body[0]:
             raise ValueError("no rows of numbers were found; --separator names an unusual one")
         self._body, self.width = body[len(body) // 4 :], len(body[0])
         columns = list(enumerate(zip(*(row[:JUDGED_CELLS] for row in self._body), strict=True)))
@@ -67,22 +68,27 @@ class Layout:
 
     def footer(self, rows: Sequence[Row]) -> int:
         """How many of these last rows are below the table: after a gap, or unlike any row."""
-        prose = list(takewhile(self.is_prose, reversed(rows)))[::-1]
-        for index, (row, below) in enumerate(pairwise([*prose, []])):
+        tail = list(takewhile(self.could_end, reversed(rows)))[::-1]
+        for index, (row, below) in enumerate(pairwise([*tail, []])):
             if not filled(row):  # Bare separators are rows, but for those just above a footer.
-                begins = filled(below) > 0 or not any(prose[index:])
+                begins = any(map(is_text, below)) or not any(tail[index:])
             elif len(row) == self.width:
                 begins = 0 in self._numeric and bool(re.search("[:=]", "".join(row[:2])))
             else:
-                begins = (
-                    0 in self._numeric or not self.fits(row) or bool(re.search("[:=(]", row[0]))
-                )
+                sentence = " " in row[0].strip() or 0 in self._numeric or not self.fits(row)
+                setting = bool(re.search("[:=]", "".join(row[:2])))
+                # With many numbers it is a row that has gone wrong, which is an error.
+                few = 2 * sum(map(is_number, row)) < len(self._numeric)
+                begins = self._is_prose(row) and (setting or (sentence and few))
             if begins:
-                return len(prose) - index
+                return len(tail) - index
         return 0
 
-    def is_prose(self, row: Row) -> bool:
-        """Whether a line could be a title or part of a footer."""
+    def could_end(self, row: Row) -> bool:
+        """Whether a line could be in a footer, as prose or as a setting and its value."""
+        return self._is_prose(row) or len(row) < 3 <= len(self._body[0])
+
+    def _is_prose(self, row: Row) -> bool:
         if not filled(row) or self.is_comment(row):
             return True
         numbers, words = self._count(row)
@@ -102,9 +108,10 @@ class Layout:
 
     def _below_titles(self) -> int:
         def is_title(row: Row) -> bool:
-            return self.is_prose(row) and (
-                len(row) != self.width or filled(row) < 2 <= self.width or is_remark(row)
-            )
+            if len(row) == self.width:
+                return self._is_prose(row) and (filled(row) < min(2, self.width) or is_remark(row))
+            few = self._separator == WHITESPACE or sum(map(is_number, row)) < len(self._numeric)
+            return self._is_prose(row) and (few or len(row) < self.width or is_remark(row))
 
         titles = list(takewhile(is_title, self._rows))
         while titles and titles[-1] and not filled(titles[-1]):
@@ -113,8 +120,8 @@ class Layout:
 
     def _names(self, row: Row) -> Row:
         """A header's cells, without a comment mark before them or quotation marks round all."""
-        if re.match("#(?![A-Z])", row[0]):
-            bare = row[0].lstrip("# ")
+        if re.match("#(?![A-Z])", row[0]) or (row[0], self._separator) == ("%", WHITESPACE):
+            bare = row[0].lstrip("#% ")
             if bare or len(row) != self.width:  # Otherwise "#" is the name of the first column.
                 row = [bare, *row[1:]] if bare else row[1:] or [""]
         if filled(row) == 1 and len(parts := row[0].split(self._separator)) == self.width:
@@ -141,7 +148,7 @@ class Layout:
             if (
                 words > numbers
                 and not lone
-                and (len(names) == self.width or row[0][:2].strip() != "#")
+                and (len(names) == self.width or row[0][:2].strip() not in ("#", "%"))
             ):
                 spaced = {each[-1][:1] == " " for each in (names, self._body[0])}
                 merits[index] = (
@@ -150,7 +157,7 @@ class Layout:
                     sum(not is_missing(name) for name in folded) + (not names[0].strip()),
                     not is_remark(row) and filled(row) > 1,
                     len(spaced) == 1 and not names[0].endswith(":"),
-                    any(map(meaning.is_familiar, names[:10])),
+                    any(map(meaning.coordinate, names[:10])) or not folded.isdisjoint(_KEYS),
                 )
         if not merits:
             return self._numbered_header(self._below_titles())
@@ -170,7 +177,9 @@ class Layout:
         digits = [int(cell) for cell in top if re.fullmatch("[0-9]{1,9}", cell)]
         counts = bool(digits) and digits == list(range(len(digits)))
         indexed = counts and not row[0] and all(each[0] for each in self._body)  # As pandas has it.
-        if indexed or meaning.fold(row[0]) in ("id", "name", "sample"):
+        if meaning.fold(row[0]) in _KEYS:
+            self._warn(first, "the header")
+        if indexed or meaning.fold(row[0]) in _KEYS:
             return first
         cells = [r[c] for r in below for c in self._numeric[-len(digits) :] if c < len(r)]
         fractions = ["." in cell or "," in cell for cell in cells if is_number(cell)]

@@ -57,7 +57,7 @@ def fold(name: str) -> str:
 
 
 def words(name: str) -> list[str]:
-    return [word.lower() for word in _WORD.findall(_BRACKETED_UNIT.sub("", name))]
+    return [word.lower() for word in _WORD.findall(_BRACKETED_UNIT.sub("", name[:200]))]
 
 
 def unit(name: str) -> str | None:
@@ -90,7 +90,7 @@ def role_of_whole_numbers(name: str) -> str | None:
 
 def is_uncertainty(name: str, others: Set[str]) -> bool:
     """`uncertainty`, e_Plx beside Plx, parallax_error beside parallax, or ra_dec_corr."""
-    if pair := _CORRELATION.fullmatch(name):
+    if pair := _CORRELATION.fullmatch(name[:200]):
         return bool(pair[3]) or not others.isdisjoint(pair.groups())
     measured = _ERROR.sub("", name)
     return (measured != name and measured in others) or "uncertainty" in name.lower()
@@ -116,10 +116,6 @@ def coordinate(name: str) -> tuple[str, str] | None:
     return f"{'plane' if _AXES[axes[0]] in 'xyz' else 'sphere'} {stem}", _AXES[axes[0]]
 
 
-def is_familiar(name: str) -> bool:
-    return bool(coordinate(name) or role_of_whole_numbers(name))
-
-
 def is_axis(name: str) -> bool:
     parts = words(name)
     return not _AXES.keys().isdisjoint(parts) or (coordinate(name) or ("",))[0][:5] == "plane"
@@ -138,7 +134,7 @@ def match_columns(wanted: Sequence[str], names: Sequence[str]) -> list[str]:
     spellings: list[dict[str, list[str]]] = [defaultdict(list), defaultdict(list)]
     for name in names:
         spellings[0][fold(name)].append(name)
-        spellings[1][fold(_BRACKETED_UNIT.sub("", name))].append(name)
+        spellings[1][fold(_BRACKETED_UNIT.sub("", name[:200]))].append(name)
 
     def matches(item: str) -> list[str]:
         if item in known:

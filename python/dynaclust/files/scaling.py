@@ -23,8 +23,8 @@ _FEW_COLUMNS = 8
 _SPREAD_CELLS = 1 << 19
 # Values this many times sparser than is usual in their column lie between groups.
 _VALLEY = 4
-# Standardising may squeeze the groups along one column only this much more than along another.
-_MOST_WIDENING = 1.5
+# A column that its groups widen this many times more than another is scaled by their spread.
+_PLAINLY_WIDENED = 3
 
 
 @np.errstate(over="ignore", invalid="ignore")  # A column that overflows is left as it is.
@@ -61,8 +61,8 @@ def choose_scaling(
         why = "they are coordinates" if axes else "the columns have like spreads"
         return Scaling(names), f"Left the values unscaled: {why}."
     note = f"Standardised the columns, because {why}; --scale none keeps them as they are."
-    widening = np.fmin.reduce(spread / local)
-    return _scaling(names, centre, np.fmin(spread, _MOST_WIDENING * widening * local)), note
+    alike = local * np.fmin.reduce(spread / local)
+    return _scaling(names, centre, np.where(spread > _PLAINLY_WIDENED * alike, alike, spread)), note
 
 
 def _widest_to_narrowest(spreads: Floats) -> float:

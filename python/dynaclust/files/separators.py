@@ -13,7 +13,7 @@ Line = TypeVar("Line", bound=Row)
 
 JUDGED_ROWS, JUDGED_CELLS = 16, 500  # Enough to tell separators and kinds of column apart.
 _SEPARATORS = ("\t", ";", "|", ",", WHITESPACE)  # In order of preference.
-_QUOTED = re.compile(r'(?<![^\s,;|])"((?:[^"]|""){0,1000}+)"(?![^\s,;|])')
+_QUOTED = re.compile(r'"(?<![^\s,;|]")((?:[^"]|""){0,1000}+)"(?![^\s,;|])')
 
 
 def is_remark(row: Row) -> bool:

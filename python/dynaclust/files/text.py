@@ -81,7 +81,8 @@ class Rows:
                 schema = {
                     str(at): pl.Float64 if at in numbers else pl.String for at in range(width)
                 }
-                return read(schema=schema, null_values="NA")[1:, list(positions)]
+                gaps = {str(at): "NA" for at in numbers}
+                return read(schema=schema, null_values=gaps)[1:, list(positions)]
         return read(schema={str(at): pl.String for at in range(width)})[1:, list(positions)]
 
 
@@ -93,9 +94,9 @@ def encoding_of(path: Path) -> str:
         parts = iter(partial(file.read, SAMPLE_BYTES), b"")
         telling = next((p for p in parts if not p.isascii() or b"\0" in p), b"") + next(parts, b"")
     found = chardet.detect(telling, include_encodings=_ENCODINGS, prefer_superset=True)["encoding"]
-    if found is None:
+    if found is None and not telling.isascii():
         raise ValueError("this is not a text table, a workbook, Parquet or a NumPy array")
-    return found
+    return found or "utf-8"
 
 
 def pieces(path: Path, encoding: str, size: int) -> Iterator[Piece]:
@@ -143,8 +144,9 @@ def split_rows(texts: Iterable[Piece], separator: str) -> Iterator[Rows]:
             lines, cuts = lines[np.r_[True, outside[feeds]]], cuts[outside]
             feeds = np.flatnonzero(codes[cuts] == _FEED)
         edges, lengths = np.append(0, cuts[feeds] + 1), np.diff(feeds, prepend=-1)
-        for row in np.flatnonzero((lengths == 1) & (codes[edges[:-1]] <= _SPACE)):
-            lengths[row] = codes[edges[row] : edges[row + 1]].max() > _SPACE
+        if ((lengths == 1) & (codes[edges[:-1]] <= _SPACE)).any():
+            printed = np.maximum.reduceat(codes[: edges[-1]], edges[:-1]) > _SPACE
+            lengths *= printed | (lengths > 1)
         yield Rows(codes, separator, edges[:-1], edges[1:], lengths, line + lines[:-1], share, last)
         line, rest = line + int(lines[-1]), codes[edges[-1] :].tobytes().decode()
         if len(rest) > limits.MAX_ROW_BYTES:

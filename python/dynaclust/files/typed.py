@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from itertools import takewhile
 from pathlib import Path
 from typing import Protocol
 
@@ -51,7 +50,7 @@ class TextFile:
     place = "line"
 
     def __init__(self, path: Path, options: Options, ragged: bool = False) -> None:
-        self._path, self._encoding = path, options.encoding or encoding_of(path)
+        self.path, self._encoding = path, options.encoding or encoding_of(path)
         self.byte_order_mark = self._encoding != "utf-8"
         code_page = f"Read the text as {self._encoding}; --encoding names another code page."
         self.notes = [code_page] * (not self._encoding.lower().startswith("utf"))
@@ -59,27 +58,26 @@ class TextFile:
         for number, (piece, _, last) in enumerate(self.pieces(SAMPLE_BYTES), 1):  # noqa: B007
             text += piece
             lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
-            start = asked + sum(
-                1 for _ in takewhile(lambda x: not x or is_remark(x), lines[asked:])
-            )
-            if len(lines) - start > SAMPLE_ROWS / number or number > 16:  # Fewer, if they are long.
-                break
+            plain = (i for i, line in enumerate(lines) if line and not is_remark(line))
+            start = max(asked, next(plain, len(lines)))
+            if len(lines) - start > max(20, SAMPLE_ROWS / number**2) or number > 16:
+                break  # Of long lines, fewer must do.
         lines = lines[: start + SAMPLE_ROWS]
         for line in (line for line in lines if len(line) > limits.MAX_COLUMNS):
             cells = max(len(line.split()), *(line.count(mark) + 1 for mark in ",;|\t"))
             limits.require_at_most(cells, limits.MAX_COLUMNS, "columns")
         top = "\n".join(lines[max(0, asked - 1) :])
         self.separator = options.separator or find_separator(top, options.decimal, ragged)
-        self._head = next(split_rows(([(text, 1.0, last)]), self.separator))
+        self._head = next(split_rows([(text, 1.0, last)], self.separator))
         self.sample = self._head[: len(lines)]
         self.top = self.sample.lists()
         self.decimal = options.decimal or find_decimal(self.top[start:], self.separator)
 
     def pieces(self, size: int) -> Iterator[Piece]:
-        return pieces(self._path, self._encoding, size)
+        return pieces(self.path, self._encoding, size)
 
     def rows(self) -> Iterator[Rows]:
-        if self._head.last and limits.BLOCK_BYTES >= SAMPLE_BYTES:
+        if self._head.last and len(self._head.codes) <= 2 * limits.BLOCK_BYTES:
             return iter([self._head])
         size = limits.widened(limits.BLOCK_BYTES, int(self.sample.lengths.max(initial=0)))
         return _ahead(split_rows(self.pieces(size), self.separator))
@@ -117,16 +115,11 @@ class TypedTable(Source):
     def blocks(self, positions: Sequence[int] | None = None) -> Iterator[Block]:
         width, numbers = len(self.names), self._plain.intersection(positions or ())
         for rows in self.cells.rows():
-            rows, totals = (
-                self._records(rows[np.searchsorted(rows.lines, self._above, "right") :]),
-                0,
-            )
-            if rows.last:
-                titles = "\n".join(next(filter(None, row), "").strip() for row in rows[-8:].lists())
-                totals = found[0].count("\n") + 1 if (found := _TOTALS.search(titles)) else 0
-                self._note(
-                    totals, f"Took the last {counted(totals, 'row')} for totals: cluster -1."
-                )
+            rows = self._records(rows[np.searchsorted(rows.lines, self._above, "right") :])
+            last = rows[-8:].lists() if rows.last else []
+            found = _TOTALS.search("\n".join(next(filter(None, row), "").strip() for row in last))
+            totals = len(found[0].split("\n")) if found else 0
+            self._note(totals, f"Took the last {counted(totals, 'row')} for totals: cluster -1.")
             # Short rows are filled up, which must not take more memory than whole ones would.
             step = max(2 * int(rows.lengths.sum()), limits.BLOCK_CELLS) // width + 1
             for end in range(len(rows), 0, -step)[::-1]:
@@ -138,7 +131,7 @@ class TypedTable(Source):
         layout, width = self._layout, len(self.names)
         # In a table of one column, a blank line is how an empty cell is written.
         keep = (rows.lengths > 0) | (width == 1)
-        if rows.last and len(rows) and layout.is_prose(rows[-1:].lists()[0]):
+        if rows.last and len(rows) and layout.could_end(rows[-1:].lists()[0]):
             end = len(rows) - layout.footer(rows[-_FOOTER_ROWS:].lists())
             keep[end:], footer = False, int(np.count_nonzero(rows.lengths[end:]))
             self._note(footer, f"Skipped {counted(footer, self.place)} below the table.")
@@ -151,10 +144,8 @@ class TypedTable(Source):
                 keep[index] = False
                 self._note(1, "Skipped the comments among the rows.")
             elif not layout.fits(row):
-                where = f"{self.place} {rows.lines[index]}"
-                raise ValueError(
-                    f"{where} has {filled(row)} cells, but the table has {width} columns"
-                )
+                sizes = f"{filled(row)} cells, but the table has {width} columns"
+                raise ValueError(f"{self.place} {rows.lines[index]} has {sizes}")
         return rows if keep.all() else rows[keep]
 
     def _note(self, count: int, sentence: str) -> None:

@@ -145,12 +145,8 @@ def _spelt_out(source: Source, block: Block) -> pl.DataFrame:
             periods = pl.Series(column.fill_null(0).to_numpy().astype(f"M8[{unit}]").astype(str))
             return periods.set(column.is_null(), None)
         if kind.is_nested():
-            dump = json.JSONEncoder(
-                ensure_ascii=False, separators=(",", ":"), default=_spelt
-            ).encode
-            return pl.Series(
-                [v if v is None else dump(v) for v in column.to_list()], dtype=pl.String
-            )
+            texts = [None if value is None else _as_json(value) for value in column.to_list()]
+            return pl.Series(texts, dtype=pl.String)
         if kind == pl.Datetime and (kind.time_zone or "").startswith(("+", "-")):
             return column.to_physical().cast(pl.Datetime(kind.time_unit, "UTC"))
         if kind == pl.Duration:
@@ -160,17 +156,18 @@ def _spelt_out(source: Source, block: Block) -> pl.DataFrame:
     return _frame(list(map(spelt, block.cells, source.names)), block.cells.columns)
 
 
-def _spelt(value: object) -> str:
-    return value.hex() if isinstance(value, bytes) else str(value)
+def _as_json(value: object) -> str:
+    def other(part: object) -> str:
+        return part.hex() if isinstance(part, bytes) else str(part)
+
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"), default=other)
 
 
 def _write_text(file: IO[bytes], source: Source, rows: Labelled, separator: str) -> None:
     def write(columns: Sequence[pl.Series]) -> None:
         # Through Python, a closed pipe or a full disk raises its usual error.
-        buffer = io.BytesIO()
-        _frame(columns, range(len(columns))).write_csv(
-            buffer, include_header=False, separator=separator
-        )
+        buffer, frame = io.BytesIO(), _frame(columns, range(len(columns)))
+        frame.write_csv(buffer, include_header=False, separator=separator)
         file.write(buffer.getbuffer())
 
     write([pl.Series([name or None], dtype=pl.String) for name in output_header(source)])
