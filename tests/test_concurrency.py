@@ -1,6 +1,7 @@
 """Fits beside other fits, after fork, and under threadpoolctl's limits."""
 
 import multiprocessing
+import pickle
 import subprocess
 import sys
 import time
@@ -15,6 +16,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 import dynaclust as dc
 from dynaclust.base.runtime import one_blas_thread
+from saved_models import new_rows, stored
 
 # The estimator, rows and columns. Each is large enough to be split among threads.
 CASES = {
@@ -72,6 +74,33 @@ def test_threads_can_share_a_model(case):
     with ThreadPoolExecutor(4) as pool:
         at_once = list(pool.map(model.predict, [new] * 4))
     np.testing.assert_array_equal(at_once, [fitted(case).predict(new)] * 4)
+
+
+@pytest.mark.parametrize("name", ["grid", "exhaustive", "cells", "sketch", "graph-sparse"])
+def test_threads_can_share_a_model_that_was_just_loaded(name, tmp_path):
+    (path := tmp_path / "a.model").write_bytes(stored(name, 2))
+    new = new_rows(name)
+    expected = dc.load(path).predict_proba(new)
+    for _ in range(3):
+        with ThreadPoolExecutor(4) as pool:
+            at_once = list(pool.map(dc.load(path).predict_proba, [new] * 4))
+        np.testing.assert_array_equal(at_once, [expected] * 4)
+
+
+@pytest.mark.parametrize("case", ["grid", "graph"])
+def test_threads_can_add_batches_while_others_look(case):
+    X, model = blobs(case)[0], dc.FieldClustering(noise=False)
+
+    def add(number, batch):
+        model.partial_fit(batch)
+        if number % 40 == 5:
+            assert len(pickle.loads(pickle.dumps(model)).predict(batch)) == len(batch)
+            assert len(model.labels_) == len(batch)
+
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(add, range(100), np.array_split(X, 100)))
+    assert model.summary()["size"].sum() == len(X)
+    np.testing.assert_array_equal(model.predict(X), dc.FieldClustering(noise=False).fit_predict(X))
 
 
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 from scipy.sparse import csr_array
 from sklearn.datasets import make_blobs
@@ -74,3 +75,36 @@ def test_a_masked_cell_is_missing(kind):
     with pytest.warns(UserWarning, match="1 rows hold NaN"):
         model = kind().fit(X)
     assert model.labels_[central] == model.predict(X)[central] == -1
+
+
+def test_looking_at_an_estimator_computes_nothing(make, monkeypatch):
+    assert {"fit", "predict"} <= set(dir(make()))
+    assert "n_clusters_" not in dir(make())
+    assert "partial_fit" not in dir(make(metric="precomputed"))
+    model = make().fit(X)
+    for costly in ("probabilities", "stability", "correlation", "spectrum", "labels"):
+        monkeypatch.setattr(type(model.model_), costly, None, raising=False)
+    assert {"labels_", "n_clusters_"} <= set(dir(model))
+    assert make.__name__ in make_pipeline(model)._repr_html_()
+
+
+def test_looking_at_a_stream_does_not_fit_it():
+    model = dc.FieldClustering(n_clusters=5).partial_fit(X[:2])
+    assert "hierarchy_" in dir(model)
+    assert "FieldClustering" in model._repr_html_()
+    with pytest.raises(ValueError, match="n_clusters"):
+        model.labels_  # noqa: B018
+
+
+@pytest.mark.filterwarnings("ignore:.*rows hold NaN")
+@pytest.mark.parametrize(
+    "kinds", [(pl.Float32,) * 2, (pl.Float32, pl.Float64), (pl.Int16, pl.UInt64)]
+)
+def test_a_polars_frame_gives_what_its_array_does(kinds, make):
+    frame = pl.DataFrame((X + 20) * 100, ["a", "b"]).cast(dict(zip("ab", kinds, strict=True)))
+    frame = pl.concat([frame, frame.clear(1), frame[:5]], rechunk=False)
+    model = make().fit(frame)
+    np.testing.assert_array_equal(model.labels_, make().fit_predict(frame.to_numpy()))
+    assert model.labels_[600] == -1
+    with pytest.raises(ValueError, match="same order"):
+        model.predict(frame["b", "a"])

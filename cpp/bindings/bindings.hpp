@@ -5,6 +5,10 @@
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
 
+#include <chrono>
+#include <exception>
+#include <optional>
+#include <thread>
 #include <utility>
 #include <vector>
 
@@ -34,10 +38,38 @@ py::array_t<T> to_array(std::vector<T> values) {
   return py::array_t<T>(static_cast<py::ssize_t>(owned->size()), owned->data(), owner);
 }
 
+// At exit, Python before 3.14 ends a daemon thread that asks for the GIL by unwinding its stack.
+// That aborts in a destructor, and frees Python's objects without the GIL. So stop the thread
+// where it is, as later Pythons do. The unwinding shows as an exception that C++ did not throw.
+template <typename Work>
+auto parking_at_exit(const Work& work) {
+  try {
+    return work();
+  } catch (...) {
+    while (!std::current_exception()) std::this_thread::sleep_for(std::chrono::hours(1));
+    throw;
+  }
+}
+
+// Bindings use these two, never pybind11's own guards.
 template <typename Work>
 auto without_gil(const Work& work) {
-  py::gil_scoped_release released;
-  return work();
+  struct Released {
+    PyThreadState* state = PyEval_SaveThread();
+    ~Released() {
+      parking_at_exit([this] { PyEval_RestoreThread(state); });
+    }
+  } released;
+  return parking_at_exit(work);
+}
+
+template <typename Work>
+void with_gil(const Work& work) {
+  std::optional<py::gil_scoped_acquire> held;
+  parking_at_exit([&] {
+    held.emplace();
+    work();
+  });
 }
 
 void bind_graph(py::module_& parent);

@@ -68,7 +68,12 @@ void bind_field(py::module_& parent) {
                                                      copy_of(view(input)), copy_of(view(state)));
                }),
            "dynamics"_a, "input"_a, "initial_state"_a)
-      .def("step", &Integrator::step, "runner"_a, py::call_guard<py::gil_scoped_release>())
+      .def(
+          "step",
+          [](Integrator& self, const Runner& runner) {
+            return without_gil([&] { return self.step(runner); });
+          },
+          "runner"_a)
       .def("state",
            [](const Integrator& self) { return to_grid(copy_of(self.state()), self.shape()); });
 

@@ -9,15 +9,17 @@ void bind_runtime(py::module_& module) {
   py::class_<Runner>(module, "Runner")
       .def(py::init([](int threads, py::object tick) {
              return std::make_unique<Runner>(threads, [tick = std::move(tick)] {
-               py::gil_scoped_acquire held;
-               if (PyErr_CheckSignals() != 0) throw py::error_already_set();
-               if (!tick.is_none()) tick();
+               with_gil([&] {
+                 if (PyErr_CheckSignals() != 0) throw py::error_already_set();
+                 if (!tick.is_none()) tick();
+               });
              });
            }),
            py::arg("threads") = 0, py::arg("tick") = py::none())
       .def_property_readonly("threads", &Runner::threads);
   module.attr("compiler") = __VERSION__;
   module.attr("openmp") = built_with_openmp();
+  module.def("bound_cores", &bound_cores);
   module.def("active_isa", [] { return isa_name(active_isa()); });
   module.def("use_isa", &use_isa, py::arg("name"));
   module.def("supported_isas", [] {

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 # Loaded at once, because threadpoolctl can limit only an OpenMP that is already there.
 from dynaclust import _core as _core
+from dynaclust.base import forks as _forks  # noqa: F401  It must see every later fork.
 
 if TYPE_CHECKING:
     from dynaclust import plot as plot
@@ -14,9 +15,7 @@ if TYPE_CHECKING:
     from dynaclust.estimators.saving import save as save
     from dynaclust.estimators.second_order import SecondOrderClustering as SecondOrderClustering
     from dynaclust.estimators.spiking import SpikingClustering as SpikingClustering
-    from dynaclust.files.distances import read_distances as read_distances
     from dynaclust.files.images import read_image as read_image
-    from dynaclust.files.table import read_table as read_table
     from dynaclust.methods.geometry import classical_scaling as classical_scaling
     from dynaclust.methods.geometry import separation as separation
     from dynaclust.methods.second_order.solutions import correlation_matrix as correlation_matrix
@@ -29,6 +28,8 @@ if TYPE_CHECKING:
     from dynaclust.neural_field.kernels import RectangularHat as RectangularHat
     from dynaclust.neural_field.neural_field import NeuralField as NeuralField
     from dynaclust.neural_field.state import FieldState as FieldState
+    from dynaclust.readers import read_distances as read_distances
+    from dynaclust.readers import read_table as read_table
 
 # Names load on first use: scikit-learn alone takes longer to import than most fits take to run.
 _HOMES = {
@@ -47,9 +48,9 @@ _HOMES = {
     "distinct_solutions": "methods.second_order.solutions",
     "classical_scaling": "methods.geometry",
     "separation": "methods.geometry",
-    "read_distances": "files.distances",
+    "read_distances": "readers",
     "read_image": "files.images",
-    "read_table": "files.table",
+    "read_table": "readers",
     "segment_image": "methods.spiking.image",
     "load": "estimators.saving",
     "save": "estimators.saving",

@@ -7,12 +7,15 @@
 #include <cstddef>
 #include <functional>
 #include <thread>
+#include <vector>
 
 namespace dynaclust {
 
 // The threads that OpenMP allows now; 1 in a build without it.
 int available_threads();
 bool built_with_openmp();
+// The cores that OMP_PROC_BIND or OMP_PLACES has OpenMP bind its threads to; otherwise none.
+std::vector<int> bound_cores();
 
 // Carries out one job. Results never depend on the thread count: callers split their work into
 // tasks by its size alone.

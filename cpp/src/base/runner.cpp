@@ -5,6 +5,11 @@
 #ifdef _OPENMP
 #include <omp.h>
 #include <pthread.h>
+
+#include <fstream>
+#include <sstream>
+#include <string>
+#include <system_error>
 #endif
 
 namespace dynaclust {
@@ -19,24 +24,51 @@ thread_local int worker_index = 0;
 thread_local bool in_parallel_for = false;
 
 #ifdef _OPENMP
-// OpenMP's threads do not survive fork, and a child would wait for them for ever.
+// Whether this process is a child of fork that has started no program since. Only Linux tells.
+bool was_forked() {
+  constexpr unsigned kForkedWithoutExec = 0x40;
+  std::string status, field;
+  std::getline(std::ifstream("/proc/self/stat"), status);
+  std::istringstream fields(status.substr(status.rfind(')') + 1));
+  for (int before_flags = 0; before_flags < 6; ++before_flags) fields >> field;
+  unsigned flags = 0;
+  return fields >> flags && (flags & kForkedWithoutExec);
+}
+
+// OpenMP's threads do not survive fork, and a child would wait for them for ever. Any library may
+// have started them, even before this one was loaded.
+bool openmp_may_hang = was_forked();
+
 #ifdef KMP_VERSION_MAJOR
-// LLVM's runtime hangs in the child even if it was paused, so the child does without threads.
-bool threads_are_usable() {
-  static bool forked = false;
-  static const int registered = pthread_atfork(nullptr, nullptr, [] { forked = true; });
-  return registered == 0 && !forked;
-}
+// LLVM's runtime hangs in the child even if it was paused.
+const int fork_handler_error = pthread_atfork(nullptr, nullptr, [] { openmp_may_hang = true; });
 #else
-bool threads_are_usable() {
-  static const int registered =
-      pthread_atfork([] { omp_pause_resource_all(omp_pause_soft); }, nullptr, nullptr);
-  return registered == 0;
-}
+// Pausing waits for the threads, so it too would hang if they were already lost.
+const int fork_handler_error = pthread_atfork(
+    [] {
+      if (!openmp_may_hang) omp_pause_resource_all(omp_pause_soft);
+    },
+    nullptr, nullptr);
 #endif
 
+void on_new_threads(int threads, const std::function<void()>& work) {
+  std::vector<std::thread> others;
+  others.reserve(threads);
+  try {
+    for (int index = 1; index < threads; ++index) {
+      others.emplace_back([&work, index] {
+        worker_index = index;
+        work();
+      });
+    }
+  } catch (const std::system_error&) {  // Fewer threads do the same tasks.
+  }
+  work();
+  for (std::thread& other : others) other.join();
+}
+
 void on_each_thread(int threads, const std::function<void()>& work) {
-  if (!threads_are_usable()) return work();
+  if (openmp_may_hang || fork_handler_error) return on_new_threads(threads, work);
 #pragma omp parallel num_threads(threads)
   {
     worker_index = omp_get_thread_num();
@@ -52,9 +84,21 @@ void on_each_thread(int, const std::function<void()>& work) { work(); }
 #ifdef _OPENMP
 int available_threads() { return omp_get_max_threads(); }
 bool built_with_openmp() { return true; }
+
+std::vector<int> bound_cores() {
+  std::vector<int> cores;
+  if (omp_get_proc_bind() == omp_proc_bind_false) return cores;
+  for (int place = 0; place < omp_get_num_places(); ++place) {
+    const std::size_t known = cores.size();
+    cores.resize(known + omp_get_place_num_procs(place));
+    omp_get_place_proc_ids(place, cores.data() + known);
+  }
+  return cores;
+}
 #else
 int available_threads() { return 1; }
 bool built_with_openmp() { return false; }
+std::vector<int> bound_cores() { return {}; }
 #endif
 
 Runner::Runner(int threads, Poll poll)

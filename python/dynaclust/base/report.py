@@ -35,6 +35,7 @@ class Tally:
 def tally_of(labels: PerRow, n_clusters: int) -> Tally:
     """The labels of a streamed fit are a lazy array, or one on disk."""
     tally = Tally(n_clusters)
+    labels = labels.to_dask_array() if hasattr(labels, "to_dask_array") else labels
     if hasattr(labels, "dask"):
         tally.sizes += np.asarray(np.bincount(labels + 1, minlength=len(tally.sizes)))
     else:

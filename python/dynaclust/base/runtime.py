@@ -4,8 +4,9 @@ import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, partial
 from itertools import islice
 from numbers import Integral
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -16,11 +17,26 @@ if TYPE_CHECKING:
     from tqdm import tqdm
 
 
+@contextmanager
+def _on_every_core() -> Iterator[None]:
+    """OMP_PROC_BIND pins this thread to one core, and any thread that it starts. Undo that here."""
+    if not (cores := _core.bound_cores()) or not hasattr(os, "sched_setaffinity"):
+        yield
+        return
+    pinned = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, cores)
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, pinned)
+
+
 @cache
 def _usable_cores() -> int:
     from joblib import cpu_count  # It knows about cgroups, which OpenMP does not.
 
-    return int(cpu_count())
+    with _on_every_core():
+        return int(cpu_count())
 
 
 def thread_count(n_jobs: int | None) -> int:
@@ -102,15 +118,21 @@ def in_order(work: Callable[[Task], Result], tasks: Iterable[Task], job: Job) ->
     The libraries' own thread pools would hang a forked child, and their rounding may depend on
     how they split the work, so each task uses one thread and tasks depend on the data alone.
     """
-    from concurrent.futures import ThreadPoolExecutor
-
     waiting, threads = iter(tasks), job.runner.threads
     pool = ThreadPoolExecutor(threads)
+
+    def begin(task: Task) -> Callable[[], Result]:
+        try:
+            with _on_every_core():
+                return pool.submit(work, task).result
+        except RuntimeError:  # The main thread has ended, and Python starts no more.
+            return partial(work, task)
+
     try:
-        begun = deque(pool.submit(work, task) for task in islice(waiting, 3 * threads))
+        begun = deque(map(begin, islice(waiting, 3 * threads)))
         while begun:
-            done = begun.popleft().result()
-            begun.extend(pool.submit(work, task) for task in islice(waiting, 1))
+            done = begun.popleft()()
+            begun.extend(map(begin, islice(waiting, 1)))
             yield done
     finally:
         pool.shutdown(cancel_futures=True)

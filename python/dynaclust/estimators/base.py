@@ -1,6 +1,7 @@
 """What every estimator shares: the checks on its input, and the way to and from its model."""
 
 import warnings
+from types import SimpleNamespace
 from typing import Any, ClassVar, Generic, TypeVar, cast
 
 import numpy as np
@@ -9,11 +10,11 @@ from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from dynaclust.base.arrays import PerRow, Table, unmasked
+from dynaclust.base.arrays import PerRow, Table
 from dynaclust.base.report import print_clusters, tally_of
 from dynaclust.base.runtime import running
 from dynaclust.data.distance_matrix import square_from_condensed
-from dynaclust.data.rows.opening import in_chunks, is_dask
+from dynaclust.data.rows.opening import in_chunks, in_memory, is_plain_polars, polars_rows
 from dynaclust.data.rows.source import ArrayRows, RowFunction, Rows
 from dynaclust.methods import dispatch
 from dynaclust.model.fitted import Model
@@ -34,6 +35,22 @@ class Clusterer(ClusterMixin, BaseEstimator, Generic[Fitted]):  # type: ignore[m
         tags.input_tags.pairwise = self.metric == "precomputed"
         tags.input_tags.allow_nan = not tags.input_tags.pairwise
         return tags
+
+    def __dir__(self) -> list[str]:
+        """scikit-learn's evaluates each property, which here can mean a fit or a pass over rows."""
+        names = set(object.__dir__(self))
+        results = {name for name in names if name.endswith("_") and not name.startswith("_")}
+        others = [name for name in names - results if hasattr(self, name)]
+        return [*others, *results] if "n_features_in_" in names else others
+
+    def _get_fitted_attr_html(self, doc_link: str = "") -> Any:
+        """A notebook shows only what is already known, for the same reason."""
+        known = {name: value for name, value in vars(self).items() if name != "model_"}
+        if "model_" in vars(self):
+            known["n_clusters_"] = self.n_clusters_
+        if not isinstance(known.get("labels_"), np.ndarray):
+            known.pop("labels_", None)
+        return BaseEstimator._get_fitted_attr_html(SimpleNamespace(**known), doc_link)
 
     @property
     def n_clusters_(self) -> int:
@@ -71,15 +88,19 @@ class Clusterer(ClusterMixin, BaseEstimator, Generic[Fitted]):  # type: ignore[m
             self._validated(_header_of(X, rows.width), fitting)
         elif not fitting and self._is_plainly_valid(X):
             rows = ArrayRows(X)
+        elif is_plain_polars(X):
+            self._validated(X, fitting, names_only=True)
+            rows = ArrayRows(polars_rows(X))
         else:
-            X = X.compute() if is_dask(X) else X
-            X = unmasked(X) if isinstance(X, np.ma.MaskedArray) else X
+            X = in_memory(X)
             if fitting and self.metric == "precomputed" and np.ndim(X) == 1:
                 X = square_from_condensed(np.asarray(X))
             rows = ArrayRows(self._validated(X, fitting))
-        return rows if sample_weight is None else rows.weighted(sample_weight)
+        if sample_weight is None:
+            return rows
+        return rows.weighted(in_memory(sample_weight) if rows.is_small else sample_weight)
 
-    def _validated(self, X: Any, fitting: bool) -> Table:
+    def _validated(self, X: Any, fitting: bool, names_only: bool = False) -> Table:
         if fitting:
             self._forget("scaling_", "_unknown_parameters")
         else:
@@ -88,6 +109,7 @@ class Clusterer(ClusterMixin, BaseEstimator, Generic[Fitted]):  # type: ignore[m
             self,
             X,
             reset=fitting,
+            skip_check_array=names_only,
             accept_sparse="csr",
             dtype=[np.float64, np.float32],
             ensure_all_finite=False,

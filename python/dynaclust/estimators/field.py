@@ -1,8 +1,12 @@
 """Clustering by Amari's neural field."""
 
+import os
 from collections.abc import Callable
-from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any, Literal, Self
+from copy import deepcopy
+from functools import partial
+from threading import RLock
+from typing import TYPE_CHECKING, Any, Literal, Self, cast
+from weakref import WeakKeyDictionary
 
 from numpy.typing import ArrayLike
 from scipy.sparse import issparse
@@ -22,6 +26,10 @@ from dynaclust.neural_field.neural_field import NeuralField
 
 if TYPE_CHECKING:
     import polars as pl
+
+# A lock for each estimator, kept outside it so that it stays a plain set of parameters.
+_TURNS: "WeakKeyDictionary[FieldClustering, RLock]" = WeakKeyDictionary()
+os.register_at_fork(after_in_child=_TURNS.clear)  # The threads that held them are gone.
 
 
 class FieldClustering(Clusterer[FieldModel]):
@@ -109,8 +117,9 @@ class FieldClustering(Clusterer[FieldModel]):
     def fit(self, X: Any, y: Any = None, sample_weight: ArrayLike | None = None) -> Self:
         """A memory map, a Dask array or a Dask data frame is read in chunks."""
         options = FieldOptions.of(vars(self))
-        self._forget("_stream", "_fitted_rows", "model_", "labels_")
-        self._fitted_rows = FittedRows(self._fit(X, sample_weight, options))
+        with self._turn():
+            self._forget("_stream", "_fitted_rows", "model_", "labels_")
+            self._fitted_rows = FittedRows(self._fit(X, sample_weight, options))
         return self
 
     @available_if(lambda self: self.metric != "precomputed")  # type: ignore[untyped-decorator]
@@ -118,7 +127,14 @@ class FieldClustering(Clusterer[FieldModel]):
         """Add a batch to the rows seen so far, in bounded memory.
 
         The field is fitted when a result is next asked for. `labels_` are the last batch's.
+        Threads may add batches at once: they take turns.
         """
+        with self._turn():
+            not_finite = self._add(X, sample_weight)
+        warn_of_rows_not_finite(not_finite)
+        return self
+
+    def _add(self, X: Any, sample_weight: ArrayLike | None) -> int:
         options, known = FieldOptions.of(vars(self)), vars(self)
         is_first = known.keys().isdisjoint(["_stream", "model_"])
         batch = self._rows(X, sample_weight, fitting=is_first)
@@ -134,8 +150,7 @@ class FieldClustering(Clusterer[FieldModel]):
             not_finite = stream.add(batch, job)
         stream.options, self._stream = options, stream
         self._forget("_fitted_rows", "model_", "labels_")
-        warn_of_rows_not_finite(not_finite)
-        return self
+        return not_finite
 
     def predict(self, X: Any) -> PerRow:
         """The cluster that each new row falls in, or -1. For Dask input, a lazy array."""
@@ -168,24 +183,48 @@ class FieldClustering(Clusterer[FieldModel]):
     def cluster_lifetimes_(self) -> Floats:
         return self.model_.lifetimes()
 
-    @cached_property
-    def model_(self) -> FieldModel:  # type: ignore[override]
+    @property
+    def model_(self) -> FieldModel:
         """`fit` sets this at once, and `partial_fit` leaves it until it is wanted."""
-        if "_stream" not in vars(self):
-            raise NotFittedError("this FieldClustering is not fitted yet; call fit or partial_fit")
-        with running(self.n_jobs, self.verbose) as job:
-            return self._stream.fit(job)
+        with self._turn():
+            if "model_" not in vars(self):
+                if "_stream" not in vars(self):
+                    raise NotFittedError(
+                        "this FieldClustering is not fitted yet; call fit or partial_fit"
+                    )
+                with running(self.n_jobs, self.verbose) as job:
+                    self.model_ = self._stream.fit(job)
+            return cast(FieldModel, vars(self)["model_"])
 
-    @cached_property
-    def labels_(self) -> PerRow:  # type: ignore[override]
-        return self.model_.labels()
+    @model_.setter
+    def model_(self, model: FieldModel) -> None:
+        self.__dict__["model_"] = model
+
+    @property
+    def labels_(self) -> PerRow:
+        with self._turn():
+            if "labels_" not in vars(self):
+                self.labels_ = self.model_.labels()
+            return vars(self)["labels_"]
+
+    @labels_.setter
+    def labels_(self, labels: PerRow) -> None:
+        self.__dict__["labels_"] = labels
 
     def __getstate__(self) -> dict[str, Any]:
         """A pickle holds neither the data nor labels that are as long as a streamed table."""
-        dropped = {"_fitted_rows"}
-        if "model_" in vars(self) and isinstance(self.hierarchy_.rows, StreamedRows):
-            dropped.add("labels_")
-        return {name: kept for name, kept in super().__getstate__().items() if name not in dropped}
+        with self._turn():
+            dropped = {"_fitted_rows"}
+            if "model_" in vars(self) and isinstance(self.hierarchy_.rows, StreamedRows):
+                dropped.add("labels_")
+            state = {
+                key: kept for key, kept in super().__getstate__().items() if key not in dropped
+            }
+            # It is written out after this returns, when another thread may be adding to it.
+            return state | {"_stream": deepcopy(self._stream)} if "_stream" in state else state
+
+    def _turn(self) -> RLock:
+        return _TURNS.setdefault(self, RLock())
 
     def _answer(self, X: Any, method: Callable[[FieldModel, Table, Job], Any]) -> PerRow:
         rows = self._rows(X)

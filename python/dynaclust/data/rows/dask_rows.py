@@ -1,9 +1,9 @@
 """Dask arrays and data frames. Every task is pure, so a scheduler may run it again."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from copy import copy
 from functools import partial
-from typing import Any
+from typing import Any, Self
 
 import dask
 import dask.array
@@ -12,6 +12,7 @@ import numpy as np
 from dynaclust.base.arrays import PerRow
 from dynaclust.base.blocks import blocks
 from dynaclust.base.runtime import Job
+from dynaclust.data.rows.dask_order import require_one_order
 from dynaclust.data.rows.limits import MERGED_AT_ONCE
 from dynaclust.data.rows.source import (
     Chunk,
@@ -30,18 +31,11 @@ from dynaclust.data.rows.weights import (
     summing_exactly,
 )
 
+Pair = tuple[Any, Any]  # A chunk of rows and its weights or None, both delayed.
 
-@dataclass
+
 class DaskRows(Rows):
-    table: Any  # A Dask array whose chunks hold whole rows, of known number or not.
-    weights: Any = None  # A Dask array in the same chunks.
-    heaviest: float = 1
-
-    def __post_init__(self) -> None:
-        self.width = self.table.shape[1]
-
-    @classmethod
-    def of(cls, table: Any) -> "DaskRows":
+    def __init__(self, table: Any) -> None:
         if hasattr(table, "to_dask_array") and table.ndim == 2:
             for name, dtype in table.dtypes.items():
                 if dtype.kind not in "biuf":
@@ -50,10 +44,21 @@ class DaskRows(Rows):
         check_table(array.shape, array.dtype)
         if np.isnan(array.shape[1]):
             array = array.copy().compute_chunk_sizes()
-        return cls(array.rechunk({1: -1}))
+        self._table = array.rechunk({1: -1})  # Its chunks hold whole rows, of known number or not.
+        self.width = array.shape[1]
+        self._weighted: list[Pair] | None = None
+        self._heaviest = 1.0
 
-    def weighted(self, sample_weight: Any) -> "DaskRows":
-        table, weights = self.table, _as_array(sample_weight)
+    def weighted(self, sample_weight: Any) -> Self:
+        rows = copy(self)
+        rows._weighted = self._with_weights(sample_weight)
+        largest = (dask.delayed(largest_in)(weights, None) for _, weights in rows._weighted)
+        rows._heaviest = heaviest(dask.compute(*largest))
+        return rows
+
+    def _with_weights(self, sample_weight: Any) -> list[Pair]:
+        require_one_order(sample_weight, "take the rows and the weights from one frame")
+        table, weights = self._table, _as_array(sample_weight)
         check_one_each(weights.shape, table.shape[0])
         # Columns of one data frame have the same chunks, and need no pass to count their rows.
         is_paired = weights.numblocks[0] == table.numblocks[0] and not (
@@ -66,12 +71,11 @@ class DaskRows(Rows):
             )
             check_one_each(weights.shape, table.shape[0])
             weights = weights.rechunk(table.chunks[:1])
-        largest = (dask.delayed(largest_in)(chunk, None) for chunk in weights.to_delayed())
-        return DaskRows(table, weights, heaviest(dask.compute(*largest)))
+        return list(zip(table.to_delayed().ravel(), weights.to_delayed(), strict=True))
 
     def _gather(self, gatherer: Gatherer, job: Job) -> None:
-        blank = _shared(partial(type(gatherer), *gatherer.plan()))
-        found = [dask.delayed(_gather)(blank, *pair, self.heaviest) for pair in self._pairs()]
+        blank = shared(partial(type(gatherer), *gatherer.plan()))
+        found = [dask.delayed(_gather)(blank, *pair, self._heaviest) for pair in self._pairs()]
         while len(found) > MERGED_AT_ONCE:
             groups = blocks(len(found), MERGED_AT_ONCE)
             found = [dask.delayed(_merge)(blank, *found[group]) for group in groups]
@@ -81,19 +85,17 @@ class DaskRows(Rows):
     def chunks(self, job: Job) -> Iterator[Chunk]:
         return (_in_memory(*dask.compute(*pair)) for pair in self._pairs())
 
-    def _pairs(self) -> Iterator[tuple[Any, Any]]:
-        chunks = self.table.to_delayed().ravel()
-        weights = [None] * len(chunks) if self.weights is None else self.weights.to_delayed()
-        return zip(chunks, weights, strict=True)
+    def _pairs(self) -> list[Pair]:
+        return self._weighted or [(chunk, None) for chunk in self._table.to_delayed().ravel()]
 
     def map(self, function: RowFunction, job: Job) -> PerRow:
-        blank = blank_result(function, self.table.shape[1])
+        blank = blank_result(function, self.width)
         return dask.array.blockwise(
             _apply,
             "ik"[: blank.ndim],
-            self.table,
+            self._table,
             "ij",
-            _shared(function),
+            shared(function),
             None,
             new_axes={"k": blank.shape[1]} if blank.ndim > 1 else None,
             concatenate=False,
@@ -108,18 +110,22 @@ def _as_array(values: Any) -> Any:
         return dask.array.from_array(as_weights(values), chunks=-1, name=False)
     if not hasattr(values, "to_dask_array"):
         return dask.array.asarray(values)
-    is_single = values.ndim == 2 and np.all(values.dtypes == np.float32)
-    numbers = values.astype(np.float32 if is_single else np.float64)  # A missing value gives NaN.
     # Tuning joins the partitions of a few Parquet columns, and results must line up with the frame.
     with dask.config.set({"optimization.tune.active": False}):
-        return numbers.to_dask_array()
+        return as_numbers(values).to_dask_array()
+
+
+def as_numbers(frame: Any) -> Any:
+    """A missing value becomes NaN."""
+    is_single = frame.ndim == 2 and np.all(frame.dtypes == np.float32)
+    return frame.astype(np.float32 if is_single else np.float64)
 
 
 def _has_known_length(array: Any) -> bool:
     return not np.isnan(array.shape[0])
 
 
-def _shared(function: Callable[..., Any]) -> Any:
+def shared(function: Callable[..., Any]) -> Any:
     """One node of the graph, so that a worker gets what the function holds once."""
     return dask.delayed(function, pure=False, traverse=False)
 

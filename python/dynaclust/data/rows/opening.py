@@ -5,6 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from dynaclust.base.arrays import Floats, unmasked
+from dynaclust.base.blocks import row_blocks
+from dynaclust.data.rows.dask_order import keeps_partitions, require_one_order
 from dynaclust.data.rows.mapped import is_large_map
 from dynaclust.data.rows.sliced import MappedRows
 from dynaclust.data.rows.source import Rows
@@ -18,8 +21,37 @@ def in_chunks(table: Any) -> Rows | None:
     """None for a table that should be handled whole."""
     if isinstance(table, np.ndarray):
         return MappedRows(table) if is_large_map(table) else None
-    if is_dask(table):
-        from dynaclust.data.rows.dask_rows import DaskRows
+    if not is_dask(table):
+        return None
+    if hasattr(table, "to_dask_array") and not keeps_partitions(table.expr):
+        from dynaclust.data.rows.dask_frames import FrameRows
 
-        return DaskRows.of(table)
-    return None
+        return FrameRows(table)
+    from dynaclust.data.rows.dask_rows import DaskRows
+
+    return DaskRows(table)
+
+
+def in_memory(values: Any) -> Any:
+    """A Dask collection computed, and a masked array with NaN. Anything else stays as it is."""
+    if is_dask(values):
+        require_one_order(values, "compute() it")
+        values = values.compute()
+    return unmasked(values) if isinstance(values, np.ma.MaskedArray) else values
+
+
+def is_plain_polars(table: Any) -> bool:
+    if "polars" not in sys.modules or not isinstance(table, sys.modules["polars"].DataFrame):
+        return False
+    return all(table.shape) and all(kind.is_float() or kind.is_integer() for kind in table.dtypes)
+
+
+def polars_rows(frame: Any) -> Floats:
+    """A column at a time, since polars' own way needs its threads, which a forked child lacks."""
+    columns = [column.to_numpy() for column in frame.iter_columns()]
+    kind = np.float32 if np.result_type(*{each.dtype for each in columns}) == np.float32 else float
+    rows = np.empty(frame.shape, kind)
+    for block in row_blocks(len(rows), 16 * min(len(columns), 16)):  # It then stays in the cache.
+        for at, column in enumerate(columns):
+            rows[block, at] = column[block]
+    return rows
