@@ -61,6 +61,7 @@ def test_names(used, names, expected):
     [
         ("ra,dec,parallax,pmra,pmdec", "ra,dec or --columns parallax,pmra,pmdec"),
         ("PC1,PC2,UMAP_1,UMAP_2", "PC1,PC2 or --columns UMAP_1,UMAP_2"),
+        ("x,y,PC1,PC2,PC3,PC4,PC5,PC6", r"x,y or --columns 'PC\*'"),
         ("start_lat,start_lon,end_lat,end_lon", "start_lat,start_lon or --columns end_lat,end_lon"),
     ],
 )

@@ -91,6 +91,7 @@ def test_data_frames(tmp_path, read):
         (spelt(matrix=1 - MATRIX / 2), "similarities"),
         (spelt("lower", matrix=1 - MATRIX / 2), "similarities"),
         (spelt(matrix=MATRIX[:3]), "square or a triangle"),
+        ("a,b\n" + "".join(f"{d},{d / 2}\n" for d in squareform(MATRIX)), "two columns"),
         ("", "fewer than two"),
     ],
 )

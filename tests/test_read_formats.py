@@ -194,6 +194,8 @@ BYSTANDERS = {
     '{"k":"78"}': pa.array([{"k": b"x"}] * 6),
     "2020-01": pa.array(pd.period_range("2020-01", periods=6, freq="M")),
     '{"left":0,"right":1}': pa.array(pd.interval_range(0, 6)),
+    "[]": pa.array([[1.5] * length for length in range(6)]),
+    "{b'k': 1}": pa.array([[(b"k", 1)]] * 6, pa.map_(pa.binary(), pa.int64())),
     "7879": pa.array([b"xy"] * 6),
     "": pa.nulls(6),
 }
@@ -208,6 +210,15 @@ def test_unusual_columns_beside_the_numbers(spelt):
         cluster(f"t.parquet -o {name}")
     assert written()[0]["*"] == spelt
     assert pq.read_table("o.parquet")["*"].to_pylist() == BYSTANDERS[spelt].to_pylist()
+
+
+def test_a_list_is_the_default_only_if_it_could_be_an_embedding():
+    wide = np.random.default_rng(0).random((6, 8))
+    FRAME.assign(v=list(wide)).to_parquet("t.parquet")
+    assert_array_equal(dc.read_table("t.parquet"), wide)
+    FRAME.assign(v=list(wide[:, :3])).to_parquet("t.parquet")
+    with pytest.raises(ValueError, match="--columns v or --columns a,b"):
+        dc.read_table("t.parquet")
 
 
 def test_records_of_many_fields_and_any_type():

@@ -28,8 +28,8 @@ class Arrays(Source):
                 self.list_lengths[name] = column.shape[1]
 
     def blocks(self, positions: Sequence[int] | None = None) -> Iterator[Block]:
-        rows = len(self._load()[0]) if self.names else 0
-        step = max(1, limits.BLOCK_CELLS // (1 + len(self.names) + sum(self.list_lengths.values())))
+        rows = len(self._load()[0])
+        step = max(1, limits.BLOCK_CELLS // (len(self.names) + sum(self.list_lengths.values())))
         for start in range(0, rows, step):
             arrays, end = self._load(), min(start + step, rows)
             cells = {

@@ -8,7 +8,6 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
-from dynaclust.base.arrays import Floats
 from dynaclust.files import names as meaning
 from dynaclust.files import numerals
 from dynaclust.files.source import Block, Source
@@ -16,6 +15,7 @@ from dynaclust.files.source import Block, Source
 _FIRST_ROWS = 64
 # So few whole values, in so many rows, would slice the other columns' clusters into layers.
 _FEW_VALUES, _ENOUGH_ROWS = 10, 50
+_LEAST_EMBEDDING = 8  # A shorter list, such as a colour or a box, may be beside the point.
 _WIDE = 50  # Among more columns than this, such as genes, small counts are measurements.
 
 
@@ -34,12 +34,8 @@ def _at_first_sight(name: str, first: dict[str, pl.Series]) -> str | None:
         joined = "\n".join(top)
         if re.search(r"(?m)^0\d+$", joined) and not re.search(r"\d[.,]\d", joined):
             return "identifier"
-        if (
-            top
-            and not numerals.is_number(top[0])
-            and any(map(numerals.is_text, top))
-            and not numerals.count_numerals(column)
-        ):
+        worded = top and not numerals.is_number(top[0]) and any(map(numerals.is_text, top))
+        if worded and not numerals.count_numerals(column):
             return "text"
     elif not column.dtype.is_numeric():
         return "not numbers"
@@ -59,9 +55,8 @@ class Census:
         self._whole, self._rising = np.ones((2, len(names)), dtype=bool)
         self._low, self._high = np.full((2, len(names)), np.nan)
         self._sum = np.zeros(len(names))
-        self._few: dict[int, Floats] = dict.fromkeys(
-            range(len(names) * (len(names) <= _WIDE)), np.empty(0)
-        )
+        # The distinct values of each column, for as long as they are few.
+        self._few = {at: np.empty(0) for at in range(len(names)) if len(names) <= _WIDE}
 
     def count(self, source: Source, block: Block) -> pl.DataFrame:
         """The block's numbers. With no survey, a cell that is not one is an error at once."""
@@ -112,6 +107,8 @@ class Census:
         codes = [name for name, at in left.items() if self._whole[at] and at in self._few]
         fractions = sum(not self._whole[at] for at in left.values())
         if chosen := _coordinates(list(left)):
+            if chosen[0].endswith("[0]") and len(chosen) < min(len(left), _LEAST_EMBEDDING):
+                raise _doubt([chosen, [name for name in left if name not in chosen]])
             reasons |= dict.fromkeys(left.keys() - chosen, "beside coordinates")
         elif codes and fractions and self.rows >= _ENOUGH_ROWS:
             if 2 * len(codes) > len(left):
@@ -165,7 +162,10 @@ def _coordinates(names: Sequence[str]) -> list[str]:
 
 
 def _doubt(choices: Sequence[Sequence[str]]) -> ValueError:
-    spelt = (shlex.quote(meaning.listed(names, 12).replace(", ", ",")) for names in choices)
-    return ValueError(
-        "which columns to cluster is in doubt; say --columns " + " or --columns ".join(spelt)
-    )
+    def spelt(names: Sequence[str]) -> str:
+        if (len(names) > 5 or "[0]" in names[0]) and meaning.are_components(names):
+            return re.sub(r"\[\*\]$", "", re.sub(r"[0-9]+(?=\]?$)", "*", meaning.listed(names[:1])))
+        return meaning.listed(names, 30).replace(", ", ",")
+
+    options = " or ".join(f"--columns {shlex.quote(spelt(names))}" for names in choices)
+    return ValueError(f"which columns to cluster is in doubt; say {options}")

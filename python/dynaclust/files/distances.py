@@ -29,7 +29,7 @@ from dynaclust.files.numerals import is_number, is_text
 from dynaclust.files.opening import AnyPath, format_of, naming, open_source, rereadable
 from dynaclust.files.source import Options, Source
 from dynaclust.files.table import read_numbers
-from dynaclust.files.text import Rows
+from dynaclust.files.text import TextRows
 from dynaclust.files.typed import TextFile, TypedTable
 from dynaclust.files.workbook import Sheet
 
@@ -75,7 +75,7 @@ def read_distances(
 
 
 def _from_typed(cells: TextFile | Sheet, options: Options) -> Distances:
-    def read(pieces: Iterable[Rows]) -> Distances:
+    def read(pieces: Iterable[TextRows]) -> Distances:
         return _from_rows(
             matrix_rows(typed_blocks(pieces, cells.decimal), cells.place, cells.decimal)
         )
@@ -95,15 +95,16 @@ def _from_typed(cells: TextFile | Sheet, options: Options) -> Distances:
 
 
 def _from_column(source: Source) -> Distances:
-    parts: list[Floats] = []
-    name = [name for name in source.names if name not in source.set_aside][-1]
+    parts: list[pl.DataFrame] = []
 
     def store(frame: pl.DataFrame) -> None:
-        parts.append(frame.to_series().to_numpy())
+        parts.append(frame)
         check_size(isqrt(2 * sum(map(len, parts))))
 
-    read_numbers(source, [name], Job(1), store)
-    return _from_array(np.concatenate(parts))
+    kept, _ = read_numbers(source, source.names * (len(source.names) == 1), Job(1), store)
+    if len(kept) > 1:
+        raise ValueError("two columns of numbers are not a square, a triangle or one column")
+    return _from_array(pl.concat(parts).to_series(*kept.values()).to_numpy())
 
 
 def _from_array(array: Floats) -> Distances:
@@ -222,10 +223,9 @@ def _assemble(body: list[MatrixRow], skip: int) -> Floats:
 def _distances_in(row: MatrixRow, skip: int, diagonal: int) -> Floats:
     """A triangle may be padded with empty cells, but only the diagonal may be a gap."""
     values = row.values[skip:]
-    present = np.flatnonzero(~np.isnan(values))
-    if len(present) == len(values):
+    if not np.isnan(values).any():
         return values
-    if len(present):
+    if len(present := np.flatnonzero(~np.isnan(values))):
         gaps = present[0] + np.flatnonzero(np.isnan(values[present[0] : present[-1]]))
         if len(gaps := gaps[gaps != diagonal]):
             raise ValueError(f"{row.place}, column {skip + gaps[0] + 1} is empty")

@@ -15,7 +15,7 @@ from dynaclust.files.layout import filled
 from dynaclust.files.numerals import is_text
 from dynaclust.files.separators import is_remark
 from dynaclust.files.source import Block, Source
-from dynaclust.files.text import WHITESPACE, Rows, split_rows
+from dynaclust.files.text import WHITESPACE, TextRows, split_rows
 from dynaclust.files.typed import TextFile
 
 HEADING_ROWS = 20
@@ -77,7 +77,7 @@ def matrix_rows(blocks: Iterable[Block], place: str, decimal: str | None) -> lis
     return rows
 
 
-def typed_blocks(pieces: Iterable[Rows], decimal: str | None) -> Iterator[Block]:
+def typed_blocks(pieces: Iterable[TextRows], decimal: str | None) -> Iterator[Block]:
     """Rows of any lengths as rectangles. Those of the heading are kept as text."""
     for number, rows in enumerate(pieces):
         rows = rows[rows.lengths > 0]
@@ -102,7 +102,7 @@ def stored_blocks(source: Source) -> Iterator[Block]:
     yield from source.blocks(order)
 
 
-def phylip_readings(file: TextFile) -> Iterator[Iterator[Rows]]:
+def phylip_readings(file: TextFile) -> Iterator[Iterator[TextRows]]:
     """With each row on one line: first with names of one word, and then of ten characters."""
     text = "".join(piece for piece, _, _ in file.pieces(limits.BLOCK_BYTES))
     count, *lines = filter(str.strip, re.split("[\r\n]", text))

@@ -78,22 +78,23 @@ def parse(cells: pl.Series, decimal: str | None) -> tuple[pl.Series, Integers]:
     return values, words.to_numpy().astype(np.int64)
 
 
+def may_hold_numbers(kind: pl.DataType) -> bool:
+    return kind.is_numeric() or kind.is_temporal() or kind in (pl.String, pl.Boolean, pl.Null)
+
+
 def to_numbers(cells: pl.DataFrame, decimal: str | None) -> tuple[pl.DataFrame, Integers]:
     """The cells as floats, and the column and row of each that was not read, by columns."""
     kinds, count = cells.dtypes, len(cells)
     if set(kinds) in ({pl.Float32()}, {pl.Float64()}):
         return cells, np.empty((0, 2), np.int64)
-    values = cells.cast(pl.Float64, strict=False)
-    gaps = np.not_equal(cells.null_count().row(0), values.null_count().row(0)) | (decimal == ",")
-    odd = [at for at, kind in enumerate(kinds) if gaps[at] and kind == pl.String]
-    parsed, unread = parse(
-        pl.concat([pl.Series(dtype=pl.String), *map(cells.to_series, odd)]), decimal
-    )
-    for index, at in enumerate(odd):
-        values.replace_column(
-            at, parsed.slice(index * count, count).alias(cells.to_series(at).name)
-        )
-    return values, np.column_stack([np.array(odd, np.int64)[unread // count], unread % count])
+    columns = cells.get_columns()
+    typed = [at for at, kind in enumerate(kinds) if kind == pl.String]
+    text = pl.concat([pl.Series(dtype=pl.String), *(columns[at] for at in typed)])
+    parsed, unread = parse(text, decimal)
+    for index, at in enumerate(typed):
+        columns[at] = parsed.slice(index * count, count).alias(columns[at].name)
+    values = pl.DataFrame([c if c.dtype == pl.Float64 else c.cast(pl.Float64) for c in columns])
+    return values, np.column_stack([np.array(typed, np.int64)[unread // count], unread % count])
 
 
 def count_numerals(cells: pl.Series) -> int:

@@ -41,8 +41,9 @@ class Parquet(Source):
         self.set_aside |= dict.fromkeys(keys, "partition key")
         for at, (name, kind) in enumerate(zip(self.names, schema.dtypes(), strict=True)):
             if isinstance(kind, pl.List | pl.Array) and kind.inner.is_numeric():
-                first = self._frame.select(pl.nth(at).drop_nulls().head(1)).collect().to_series()
-                self.list_lengths[name] = len(next(iter(first), ()))
+                top = self._frame.select(pl.nth(at).drop_nulls().head(100)).collect().to_series()
+                if len(lengths := set(map(len, top))) == 1:
+                    self.list_lengths[name] = lengths.pop()
 
     def blocks(self, positions: Sequence[int] | None = None) -> Iterator[Block]:
         positions = positions or range(len(self.names))

@@ -51,7 +51,7 @@ def find_separator(text: str, decimal: str | None, ragged: bool) -> str:
         mark = None if separator == WHITESPACE else separator
         rows: Sequence[Row] = [line.split(mark) for line in judged]
         rows = rows if ragged else rows_of_numbers(rows)
-        cells = [cell.strip() for row in rows for cell in row[:JUDGED_CELLS]]
+        cells = [cell.strip() for row in rows for cell in row[:: 1 + len(row) // 40]]
         share = sum(len(cell) for cell in cells if is_number(cell)) / max(1, sum(map(len, cells)))
         if separator == WHITESPACE and (share < 0.7 or "\t" in present):
             share /= 4  # Spaces also occur inside cells, so they must do plainly better.

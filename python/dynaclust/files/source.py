@@ -53,6 +53,8 @@ class Source(ABC):
 
     def __init__(self, header: Sequence[str]) -> None:
         limits.require_at_most(len(header), limits.MAX_COLUMNS, "columns")
+        if not header:
+            raise ValueError("the table has no columns")
         self.header = list(header)  # As typed.
         self.names = unique_names(header)
         self.notes: list[str] = []  # What a user should know about how the file was read.

@@ -13,7 +13,7 @@ import polars as pl
 from dynaclust.base.report import counted
 from dynaclust.base.runtime import Job, running
 from dynaclust.data.rows.spool import Spool
-from dynaclust.files import limits
+from dynaclust.files import limits, numerals
 from dynaclust.files.columns import Census, reasons_at_first_sight
 from dynaclust.files.names import listed, match_columns
 from dynaclust.files.opening import AnyPath, naming, open_source, rereadable
@@ -44,8 +44,7 @@ def read_table(
     Without `columns`, these are the table's coordinates, or else the numeric columns that are not
     row numbers, identifiers, labels or uncertainties. Empty cells become NaN. The keywords settle
     what is otherwise found from the file: `decimal` is "." or ",", and `header_row` counts from 1,
-    with 0 for no header.
-    `verbose` says on standard error how the file was read.
+    with 0 for no header. `verbose` says on standard error how the file was read.
     """
     wanted = [columns] if isinstance(columns, str) else list(columns or ())
     options = Options(separator, decimal, header_row, encoding, sheet, wanted)
@@ -87,13 +86,9 @@ def read_numbers(
     Returns which of those are used, by name, and notes on how the file was read.
     """
     limits.require_at_most(sum(source.list_lengths.values()), limits.MAX_COLUMNS, "columns")
-    homes = {
-        feature: key
-        for at, name in enumerate(source.names)
-        for feature, key in zip(
-            _elements(source, at, name), _elements(source, at, str(at)), strict=True
-        )
-    }
+    homes: dict[str, str] = {}  # Each column's key in the blocks.
+    for at, name in enumerate(source.names):
+        homes.update(zip(_elements(source, at, name), _elements(source, at, str(at)), strict=True))
     names = match_columns(wanted, list(homes)) if wanted else list(homes)
     positions = dict.fromkeys(int(homes[name].partition("[")[0]) for name in names)
     blocks = (_without_lists(source, block) for block in source.blocks(list(positions)))
@@ -104,11 +99,8 @@ def read_numbers(
     reasons = dict.fromkeys(names) if wanted else reasons_at_first_sight(source, seen)
     census = Census(_remaining(reasons), survey=not wanted)
     for name in census.names:
-        kind = seen[name].dtype
-        if not (
-            kind.is_numeric() or kind.is_temporal() or kind in (pl.String, pl.Boolean, pl.Null)
-        ):
-            raise ValueError(f"column {name!r} holds {kind}, not numbers")
+        if not numerals.may_hold_numbers(seen[name].dtype):
+            raise ValueError(f"column {name!r} holds {seen[name].dtype}, not numbers")
     keys = [homes[name] for name in census.names]
     for block in with_progress(chain([first], blocks), "reading", job):
         store(census.count(source, replace(block, cells=block.cells[keys])))

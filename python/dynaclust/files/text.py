@@ -31,7 +31,7 @@ Piece = tuple[str, float, bool]  # Whole lines, the share of the file read, and 
 
 
 @dataclass(frozen=True)
-class Rows:
+class TextRows:
     """Some of the rows in a text that follows RFC 4180, except that their lengths may differ."""
 
     codes: Codes
@@ -46,18 +46,15 @@ class Rows:
     def __len__(self) -> int:
         return len(self.lines)
 
-    def __getitem__(self, which: Any) -> "Rows":
+    def __getitem__(self, which: Any) -> "TextRows":
         parts = ("starts", "ends", "lengths", "lines")
         return replace(self, **{name: getattr(self, name)[which] for name in parts})
 
     def _text(self, above: bytes = b"") -> bytes:
         gaps = np.flatnonzero(self.starts[1:] != self.ends[:-1])
-        runs = zip(
-            [*self.starts[:1], *self.starts[gaps + 1]],
-            [*self.ends[gaps], *self.ends[-1:]],
-            strict=True,
-        )
-        return b"".join([above, *(self.codes[start:end].data for start, end in runs)])
+        starts = [*self.starts[:1], *self.starts[gaps + 1]]
+        ends = [*self.ends[gaps], *self.ends[-1:]]
+        return b"".join([above, *(self.codes[a:b].data for a, b in zip(starts, ends, strict=True))])
 
     def lists(self) -> list[list[str]]:
         """For a closer look at a few rows."""
@@ -69,21 +66,14 @@ class Rows:
         """Null where a row is short. The columns of `numbers` come as such, if all of them are."""
         # The first line fixes the width, and keeps the text from being taken for an archive.
         text = self._text(b"0" + self.separator.encode() * (width - 1) + b"\n")
-        read = partial(
-            pl.read_csv,
-            text,
-            has_header=False,
-            separator=self.separator,
-            truncate_ragged_lines=True,
-        )
+        layout: Any = {"has_header": False, "separator": self.separator}
+        read = partial(pl.read_csv, text, truncate_ragged_lines=True, **layout)
+        schema = {str(at): pl.String for at in range(width)}
+        typed = {str(at): pl.Float64 for at in numbers}
+        gaps = dict.fromkeys(typed, "NA") if typed and b"NA" in text else None  # It takes time.
         with suppress(pl.exceptions.ComputeError):
-            if numbers:
-                schema = {
-                    str(at): pl.Float64 if at in numbers else pl.String for at in range(width)
-                }
-                gaps = {str(at): "NA" for at in numbers}
-                return read(schema=schema, null_values=gaps)[1:, list(positions)]
-        return read(schema={str(at): pl.String for at in range(width)})[1:, list(positions)]
+            return read(schema=schema | typed, null_values=gaps)[1:, list(positions)]
+        return read(schema=schema)[1:, list(positions)]
 
 
 def encoding_of(path: Path) -> str:
@@ -120,7 +110,7 @@ def pieces(path: Path, encoding: str, size: int) -> Iterator[Piece]:
         raise ValueError(f"this is not all {encoding} text; say which with --encoding") from None
 
 
-def split_rows(texts: Iterable[Piece], separator: str) -> Iterator[Rows]:
+def split_rows(texts: Iterable[Piece], separator: str) -> Iterator[TextRows]:
     """The rows of each piece. One that ends inside quotation marks waits for the next."""
     line, rest = 1, ""
     for piece, share, last in texts:
@@ -128,38 +118,51 @@ def split_rows(texts: Iterable[Piece], separator: str) -> Iterator[Rows]:
         text = text[5:] if line == 1 and re.match("sep=.[\r\n]", text) else text
         # Python's csv module, in a file that was opened carelessly, ends lines with CR CR LF.
         text = text.replace("\r\r\n", "\r\n") if "\r\r\n" in text[:SAMPLE_BYTES] else text
-        quoted = '"' in text
-        codes = np.frombuffer(
-            (_well_quoted(text, separator, line, last) if quoted else text).encode(), np.uint8
-        )
+        text = _well_quoted(text, separator, line, last) if '"' in text else text
+        codes = np.frombuffer(text.encode(), np.uint8)
+        at, marks, outside = _marks(codes, separator)
         if "\r" in text:
-            lone = (codes == _RETURN) & np.append(codes[1:] != _FEED, True)
-            codes = np.where(lone & _outside(codes, quoted), _FEED, codes) if lone.any() else codes
-        codes = _single_spaced(codes, quoted) if separator == WHITESPACE else codes
-        cuts = np.flatnonzero((codes == ord(separator)) | (codes == _FEED))
-        feeds = np.flatnonzero(codes[cuts] == _FEED)
-        lines = np.arange(len(feeds) + 1)
-        if quoted:
-            outside = _outside(codes, quoted)[cuts]
-            lines, cuts = lines[np.r_[True, outside[feeds]]], cuts[outside]
-            feeds = np.flatnonzero(codes[cuts] == _FEED)
-        edges, lengths = np.append(0, cuts[feeds] + 1), np.diff(feeds, prepend=-1)
+            marks = (codes := _with_feeds(codes, at[(marks == _RETURN) & outside]))[at]
+        if separator == WHITESPACE and ("\t" in text or 1 in np.diff(at, prepend=-1)):
+            at, marks, outside = _marks(codes := _single_spaced(codes), separator)
+        feeds = np.flatnonzero(marks == _FEED)
+        lines = np.flatnonzero(np.append(True, outside[feeds]))
+        feeds = feeds[lines[1:] - 1]
+        cells = np.cumsum((marks == ord(separator)) & outside, dtype=np.int32)[feeds]
+        edges, lengths = np.append(0, at[feeds] + 1), np.diff(cells, prepend=0) + 1
         if ((lengths == 1) & (codes[edges[:-1]] <= _SPACE)).any():
             printed = np.maximum.reduceat(codes[: edges[-1]], edges[:-1]) > _SPACE
             lengths *= printed | (lengths > 1)
-        yield Rows(codes, separator, edges[:-1], edges[1:], lengths, line + lines[:-1], share, last)
+        yield TextRows(
+            codes, separator, edges[:-1], edges[1:], lengths, line + lines[:-1], share, last
+        )
         line, rest = line + int(lines[-1]), codes[edges[-1] :].tobytes().decode()
         if len(rest) > limits.MAX_ROW_BYTES:
             raise ValueError(f"line {line} opens a quotation mark that is never closed")
 
 
-def _outside(codes: Codes, quoted: bool) -> Flags:
-    """Which characters are not between quotation marks."""
-    return ~np.logical_xor.accumulate(codes == _QUOTE) if quoted else np.ones(len(codes), bool)
+def _marks(codes: Codes, separator: str) -> tuple[Integers, Codes, Flags]:
+    """Where the characters that may shape rows are, what they are, and which are not quoted."""
+    at = np.flatnonzero((codes <= _QUOTE) | (codes == ord(separator)))
+    marks = codes[at]
+    return at, marks, _outside(marks)
 
 
-def _single_spaced(codes: Codes, quoted: bool) -> Codes:
-    gap = ((codes == _SPACE) | (codes == _TAB) | (codes == _RETURN)) & _outside(codes, quoted)
+def _outside(codes: Codes) -> Flags:
+    quotes = codes == _QUOTE
+    return ~(np.logical_xor.accumulate(quotes) if quotes.any() else quotes)
+
+
+def _with_feeds(codes: Codes, returns: Integers) -> Codes:
+    """In place of the carriage returns that end a line alone."""
+    if len(lone := returns[codes.take(returns + 1, mode="clip") != _FEED]):
+        codes = codes.copy()
+        codes[lone] = _FEED
+    return codes
+
+
+def _single_spaced(codes: Codes) -> Codes:
+    gap = ((codes == _SPACE) | (codes == _TAB) | (codes == _RETURN)) & _outside(codes)
     codes = np.where(gap, _SPACE, codes) if (gap & (codes != _SPACE)).any() else codes
     # Keep the last space of a run, unless it ends a line; then drop any that begins one.
     if (spare := gap & np.append((gap | (codes == _FEED))[1:], False)).any():
@@ -200,13 +203,12 @@ def _well_quoted(text: str, separator: str, line: int, last: bool) -> str:
             raise ValueError(f"line {where} has a stray quotation mark, which hides other rows")
         return stray.sub(lambda each: '"' + each[0].replace('"', '""') + '"', cell["odd"])
 
-    stray, pad = (
-        re.compile(f'(?<!{plain}){plain}*"{plain}*'),
-        "" if separator == WHITESPACE else " *",
-    )
+    stray = re.compile(f'(?<!{plain}){plain}*"{plain}*')
+    pad = "" if separator == WHITESPACE else " *+"
     unfinished = "" if last else '|"(?:[^"]|"")*+\\Z'
     escaped = r'"(?P<escaped>[^"\r\n]*\\"(?:\\"|[^"\r\n])*+)"'  # As R's write.table has it.
     quoted = f'(?P<quoted>"(?:[^"]|"")*+"(?={pad}{end}){unfinished})'
     odd = f"{pad}(?:{escaped}(?={pad}{end})|{quoted}){pad}|{plain}*"
+    # Cells that need no mending are passed over in the same match, which is far quicker.
     passed = f'(?:(?:[^"{mark}\\r\\n]*+|"[^"\\\\\\t\\r\\n]*+"){end})*+'
     return re.sub(f"({passed})(?P<odd>{odd})", lambda cell: cell[1] + mended(cell), text)

@@ -19,7 +19,7 @@ from dynaclust.files.text import (
     SAMPLE_BYTES,
     WHITESPACE,
     Piece,
-    Rows,
+    TextRows,
     encoding_of,
     pieces,
     split_rows,
@@ -40,10 +40,10 @@ class Cells(Protocol):
     decimal: str | None
     byte_order_mark: bool
     notes: list[str]
-    sample: Rows
+    sample: TextRows
     top: list[list[str]]  # The sample's cells.
 
-    def rows(self) -> Iterator[Rows]: ...
+    def rows(self) -> Iterator[TextRows]: ...
 
 
 class TextFile:
@@ -76,14 +76,14 @@ class TextFile:
     def pieces(self, size: int) -> Iterator[Piece]:
         return pieces(self.path, self._encoding, size)
 
-    def rows(self) -> Iterator[Rows]:
+    def rows(self) -> Iterator[TextRows]:
         if self._head.last and len(self._head.codes) <= 2 * limits.BLOCK_BYTES:
             return iter([self._head])
         size = limits.widened(limits.BLOCK_BYTES, int(self.sample.lengths.max(initial=0)))
         return _ahead(split_rows(self.pieces(size), self.separator))
 
 
-def _ahead(pieces: Iterator[Rows]) -> Iterator[Rows]:
+def _ahead(pieces: Iterator[TextRows]) -> Iterator[TextRows]:
     """Each piece is split while the one before it is used."""
     with ThreadPoolExecutor(1) as thread:
         following = thread.submit(next, pieces, None)
@@ -127,7 +127,7 @@ class TypedTable(Source):
                 cells = part.frame(width, positions or range(width), numbers)
                 yield Block(cells, part.lines, rows.share_read, totals * (end == len(rows)))
 
-    def _records(self, rows: Rows) -> Rows:
+    def _records(self, rows: TextRows) -> TextRows:
         layout, width = self._layout, len(self.names)
         # In a table of one column, a blank line is how an empty cell is written.
         keep = (rows.lengths > 0) | (width == 1)

@@ -20,7 +20,7 @@ from dynaclust.files import limits
 from dynaclust.files.names import fold, listed
 from dynaclust.files.numerals import find_decimal, is_number
 from dynaclust.files.source import Options
-from dynaclust.files.text import NO_SEPARATOR, Rows, split_rows
+from dynaclust.files.text import NO_SEPARATOR, TextRows, split_rows
 from dynaclust.files.typed import SAMPLE_ROWS
 
 Place = tuple[int, int]  # A row and a column, from 0.
@@ -64,7 +64,7 @@ class Sheet:
         self.sample = self._rows[: SAMPLE_ROWS + (options.header_row or 0)]
         self.top, self.byte_order_mark = self.sample.lists(), not text.getvalue().isascii()
 
-    def rows(self) -> Iterator[Rows]:
+    def rows(self) -> Iterator[TextRows]:
         yield self._rows
 
     def _keep_as_text(self, formulas: dict[Place, str], columns_named: bool) -> None:

@@ -27,6 +27,7 @@ from dynaclust.files.workbook_writer import check_sheet_size, write_workbook
 
 CLUSTER = "cluster"
 _TEXT_SUFFIXES = {".csv": ",", ".tsv": "\t", ".tab": "\t", ".txt": "\t", ".dat": "\t", "": ","}
+_LAST = {"ms": 8e15, "us": 8e18, "ns": 1e19}  # polars cannot spell later times.
 # pandas counts these periods as NumPy does.
 _PERIODS = {"Y-DEC": "Y", "A-DEC": "Y", "M": "M", "D": "D", "h": "h", "min": "m", "s": "s"}
 
@@ -147,6 +148,8 @@ def _spelt_out(source: Source, block: Block) -> pl.DataFrame:
         if kind.is_nested():
             texts = [None if value is None else _as_json(value) for value in column.to_list()]
             return pl.Series(texts, dtype=pl.String)
+        if kind == pl.Datetime and (column.to_physical().abs() > _LAST[kind.time_unit]).any():
+            raise ValueError(f"only .parquet can hold the remote times in column {name!r}")
         if kind == pl.Datetime and (kind.time_zone or "").startswith(("+", "-")):
             return column.to_physical().cast(pl.Datetime(kind.time_unit, "UTC"))
         if kind == pl.Duration:
@@ -160,7 +163,10 @@ def _as_json(value: object) -> str:
     def other(part: object) -> str:
         return part.hex() if isinstance(part, bytes) else str(part)
 
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":"), default=other)
+    try:
+        return json.dumps(value, ensure_ascii=False, separators=(",", ":"), default=other)
+    except TypeError:  # A map whose keys JSON does not have.
+        return str(value)
 
 
 def _write_text(file: IO[bytes], source: Source, rows: Labelled, separator: str) -> None:
