@@ -159,3 +159,23 @@ def test_a_bare_matrix_and_bare_spikes_can_be_drawn(ax):
     spikes = dc.SpikingClustering(network="dense").fit(X).spikes_
     ticks = dc.plot.raster(spikes, cycles=None).collections[0].get_offsets()
     assert_array_equal(ticks[:, 0], spikes.times)
+
+
+def test_longitude_goes_across(ax):
+    dc.plot.clusters(pd.DataFrame(X * [1, 10], columns=["Latitude", "lon"]), LABELS, ax=ax)
+    assert (ax.get_xlabel(), ax.get_ylabel()) == ("lon", "Latitude")
+    assert_array_equal(ax.collections[1].get_offsets(), (X * [1, 10])[:, ::-1])
+    places = np.radians(X * [1, 10])
+    ax = dc.plot.clusters(places, dc.FieldClustering(metric="haversine").fit(places))
+    assert ax.get_xlabel() == "Longitude"
+    assert ax.get_xlim()[1] > np.radians(40)
+
+
+def test_named_labels_get_a_key(ax):
+    dc.plot.clusters(X, pd.Categorical([None, *np.array(["_T $^$", "B"])[LABELS[1:]]]), ax=ax)
+    ax.figure.canvas.draw()
+    assert [text.get_text() for text in ax.get_legend().get_texts()] == ["B", "_T $^$"]
+    assert_array_equal(ax.collections[0].get_offsets(), X[:1])
+    assert_array_equal(ax.collections[1].get_offsets()[:40], X[40:])
+    numbered = dc.plot.clusters(X, LABELS.astype(str))
+    assert {text.get_text() for text in numbered.texts} == {"0", "1"}

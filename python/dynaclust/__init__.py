@@ -10,6 +10,8 @@ from dynaclust.base import forks as _forks  # noqa: F401  It must see every late
 if TYPE_CHECKING:
     from dynaclust import plot as plot
     from dynaclust.base.runtime import build_info as build_info
+    from dynaclust.estimators.annotate import annotate as annotate
+    from dynaclust.estimators.explore import explore as explore
     from dynaclust.estimators.field import FieldClustering as FieldClustering
     from dynaclust.estimators.saving import load as load
     from dynaclust.estimators.saving import save as save
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
     from dynaclust.files.images import read_image as read_image
     from dynaclust.methods.geometry import classical_scaling as classical_scaling
     from dynaclust.methods.geometry import separation as separation
+    from dynaclust.methods.markers import markers as markers
     from dynaclust.methods.second_order.solutions import correlation_matrix as correlation_matrix
     from dynaclust.methods.second_order.solutions import distinct_solutions as distinct_solutions
     from dynaclust.methods.spiking.consensus import second_order as second_order
@@ -52,6 +55,9 @@ _HOMES = {
     "read_image": "files.images",
     "read_table": "readers",
     "segment_image": "methods.spiking.image",
+    "markers": "methods.markers",
+    "annotate": "estimators.annotate",
+    "explore": "estimators.explore",
     "load": "estimators.saving",
     "save": "estimators.saving",
     "plot": "plot",

@@ -34,6 +34,11 @@ def cluster_colours(count: int) -> Floats:
     return np.resize(_distinct_colours(), (count, 3))
 
 
+def hex_colours(labels: Integers) -> list[str]:
+    levels = np.rint(255 * label_colours(labels.astype(np.intp))).astype(np.uint8)
+    return [f"#{colour.tobytes().hex()}" for colour in levels]
+
+
 def label_colours(labels: Integers) -> Floats:
     table = np.concatenate([_distinct_colours(), [NOISE_GREY]])
     return table[np.where(labels < 0, _DISTINCT, labels % _DISTINCT)]

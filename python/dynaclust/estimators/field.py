@@ -4,18 +4,22 @@ import os
 from collections.abc import Callable
 from copy import deepcopy
 from functools import partial
+from numbers import Integral
 from threading import RLock
 from typing import TYPE_CHECKING, Any, Literal, Self, cast
 from weakref import WeakKeyDictionary
 
+import numpy as np
 from numpy.typing import ArrayLike
 from scipy.sparse import issparse
 from sklearn.exceptions import NotFittedError
 from sklearn.utils.metaestimators import available_if
 
-from dynaclust.base.arrays import Floats, PerRow, Table
+from dynaclust.base.arrays import Floats, Integers, PerRow, Table, dense
+from dynaclust.base.checks import check_number
 from dynaclust.base.runtime import Job, running
 from dynaclust.base.sampling import Seed
+from dynaclust.data.labels import members
 from dynaclust.estimators.base import Clusterer, warn_of_rows_not_finite
 from dynaclust.methods.options import FieldOptions
 from dynaclust.methods.stream import FittedRows, Stream
@@ -166,6 +170,46 @@ class FieldClustering(Clusterer[FieldModel]):
     def summary(self) -> "pl.DataFrame":
         """A row for each cluster: size, centre, spread, volume, density, lifetime, significance."""
         return self.model_.summary()
+
+    def exemplars(self, n: int = 5) -> list[Integers]:
+        """For each cluster, the numbers of its `n` rows of highest `probabilities_`, best first."""
+        check_number("n", n, Integral, 1)
+        labels, shares = np.asarray(self.labels_), np.asarray(self.probabilities_)
+        groups = members(labels, self.n_clusters_)
+        return [rows[np.argsort(-shares[rows], kind="stable")[:n]] for rows in groups]
+
+    def outlines(self, X: Any = None) -> dict[str, Any]:
+        """For two columns: a GeoJSON FeatureCollection with each cluster's polygons.
+
+        They hold the fitted rows, or else the rows of X. A model that has neither, such as a loaded
+        one, outlines the places that `predict` gives to each cluster.
+        """
+        from dynaclust.files.outlines import feature_collection
+
+        model, on_sphere = self.model_, self.metric == "haversine"
+        if self.metric == "precomputed" or self.n_features_in_ != 2:
+            has = "distances" if self.metric == "precomputed" else self.n_features_in_
+            raise ValueError(f"outlines need a model of two columns, and this one has {has}")
+        places, labels = self._outlined(X)
+        names = getattr(self, "feature_names_in_", ())
+        if on_sphere and "scaling_" not in vars(self):
+            places = np.degrees(places, dtype=np.float64)
+        return feature_collection(places, labels, model.summary_columns(), names, on_sphere)
+
+    def _outlined(self, X: Any) -> tuple[Floats, Integers]:
+        """Places in the units that `predict` takes, and their labels."""
+        from dynaclust.methods.outlines import probe
+
+        with running(self.n_jobs) as job:
+            if X is not None:
+                return dense(self._rows(X).loaded(job).table), np.asarray(self.predict(X))
+            if "_fitted_rows" in vars(self) and (table := self._fitted_rows.table()) is not None:
+                return dense(table), self.model_.labels()
+            places, labels = probe(self.model_, job, self.metric == "haversine")
+        scaling = vars(self).get("scaling_")
+        if scaling is not None and scaling.unit is not None:
+            places = places * scaling.unit + scaling.offset
+        return places, labels
 
     @property
     def hierarchy_(self) -> Hierarchy:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from dynaclust.base.arrays import Floats, Integers, is_sparse
+from dynaclust.base.arrays import Floats, Integers, Table, is_sparse
 from dynaclust.base.runtime import Job
 from dynaclust.data.rows import limits
 from dynaclust.data.rows.rounded import RoundedRows
@@ -61,6 +61,13 @@ class FittedRows:
 
     def __init__(self, rows: Rows) -> None:
         self._rows, self._glimpse = rows, _glimpse(rows)
+
+    def table(self) -> Table | None:
+        """None unless they are in memory, and as they were."""
+        rows = self._rows
+        return (
+            rows.table if isinstance(rows, ArrayRows) and _glimpse(rows) == self._glimpse else None
+        )
 
     def unchanged(self) -> Rows:
         if _glimpse(self._rows) != self._glimpse:

@@ -81,7 +81,7 @@ class _Cuts:
 
     def __init__(self, model: object, X: Any, times: ArrayLike | None, count: int) -> None:
         self._tree = fitted_state(model, FieldModel, "FieldClustering or a NeuralField").hierarchy
-        self._plane = Plane.of(X)
+        self._plane = Plane.of(X).longitude_across(model)
         if times is None:
             changes = self._tree.region_counts()[0]
             # Most regions ignite early, and the last merge leaves nothing to see.

@@ -1,7 +1,7 @@
 """Rows of any width as places on a page."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,9 +10,11 @@ from dynaclust.base.arrays import Floats, Integers, Table, dense, finite_rows, i
 from dynaclust.base.blocks import row_blocks
 from dynaclust.base.sampling import thinned
 from dynaclust.data.strays import near_middle, within_fences
+from dynaclust.files.outlines import is_latitude_first
 
 _SAMPLE = 50_000
 _SAMPLE_CELLS = 2_000_000
+_LIKE_EXTENTS = 2.5
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,19 @@ class Plane:
             return _principal_plane(points)
         columns = dense(points).T
         return cls(columns[0], columns[1] if len(columns) > 1 else None, names or ["x", "y"])
+
+    def longitude_across(self, model: object = None) -> "Plane":
+        """As on a map, if the names or the model's metric say that the latitude came first."""
+        unnamed = self.names == ["x", "y"] and getattr(model, "metric", None) == "haversine"
+        if self.y is None or not (unnamed or is_latitude_first(self.names)):
+            return self
+        names = ["Longitude", "Latitude"] if unnamed else self.names[::-1]
+        return replace(self, x=self.y, y=self.x, names=names)
+
+
+def like_extents(box: Sequence[float]) -> bool:
+    """Whether the axes should get one scale, so that circles stay round."""
+    return 1 / _LIKE_EXTENTS < (box[1] - box[0]) / (box[3] - box[2]) < _LIKE_EXTENTS
 
 
 def limits(values: Floats, labels: Integers | None = None) -> tuple[float, float]:

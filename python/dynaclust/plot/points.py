@@ -6,12 +6,14 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
+from matplotlib.lines import Line2D
 
 from dynaclust.base.arrays import Floats, Integers
 from dynaclust.base.palette import NOISE_GREY, label_colours
 from dynaclust.base.report import counted
+from dynaclust.data.labels import coded
 from dynaclust.plot.outlines import outline
-from dynaclust.plot.plane import Plane, limits
+from dynaclust.plot.plane import Plane, like_extents, limits
 from dynaclust.plot.style import HALO, INK, SMALL, axes_or_new, label_axes
 
 _MOST_MARKERS = 40_000  # More rows are drawn as an image.
@@ -19,7 +21,6 @@ _MOST_OUTLINES = 300
 _MOST_NUMBERS = 30
 _NUMBER_SIZE = (0.05, 0.04)  # Of the axes; a number that would overlap another is left out.
 _FEW_NUMBERS = 6  # Among so few, it is first moved up, and is still plainly its cluster's.
-_LIKE_EXTENTS = 2.5  # Axes within this ratio get one scale, so that circles stay round.
 
 Box = tuple[float, float, float, float]
 
@@ -35,15 +36,18 @@ def clusters(
 ) -> Axes:
     """The rows in their clusters' colours, over grey noise.
 
-    `labels` may also be a fitted estimator. More than two columns are projected on their first
-    principal components, and one column becomes a histogram. By default, `boundaries` are drawn
-    unless the data was projected, and `numbers` unless there are more than 30 clusters.
+    `labels` are numbers, names or a fitted estimator. More than two columns are projected on their
+    first principal components, and one column becomes a histogram. By default, `boundaries` are
+    drawn unless the data was projected or the labels are names, and `numbers`, or a key to the
+    names, unless there are more than 30 clusters.
     """
-    plane = Plane.of(X, names)
-    found = np.asarray(getattr(labels, "labels_", labels))
-    if found.shape != plane.x.shape or found.dtype.kind not in "iu":
-        raise ValueError(f"each of the {len(plane.x)} rows needs a whole number as its label")
-    found = found.astype(np.intp)
+    plane = Plane.of(X, names).longitude_across(labels)
+    found, titles = coded(labels, len(plane.x))
+    if titles is not None and list(titles) != list(map(str, range(len(titles)))):
+        ax = axes_or_new(ax, (6.8, 4.2))
+        if len(titles) <= _MOST_NUMBERS if numbers is None else numbers:
+            _key(ax, list(titles))
+        numbers, boundaries = False, bool(boundaries)
     ax = axes_or_new(ax)
     if plane.y is None:
         _histogram(ax, plane.x, found)
@@ -78,9 +82,17 @@ def clusters(
 
 
 def set_view(ax: Axes, box: Box) -> None:
-    ratio = (box[1] - box[0]) / (box[3] - box[2])
-    like = 1 / _LIKE_EXTENTS < ratio < _LIKE_EXTENTS
-    ax.set(xlim=box[:2], ylim=box[2:], aspect="equal" if like else "auto")
+    ax.set(xlim=box[:2], ylim=box[2:], aspect="equal" if like_extents(box) else "auto")
+
+
+def _key(ax: Axes, titles: list[str]) -> None:
+    colours = label_colours(np.arange(len(titles)))
+    dots = [Line2D([], [], color=colour, marker="o", ms=5, linestyle="") for colour in colours]
+    style: dict[str, Any] = {"frameon": False, "fontsize": SMALL, "handletextpad": 0}
+    key = ax.legend(dots, ["name"] * len(dots), loc="upper left", bbox_to_anchor=(1, 1), **style)
+    # Set afterwards, since a legend drops a name that starts with an underscore.
+    for text, title in zip(key.get_texts(), titles, strict=True):
+        text.set(text=title, parse_math=False)
 
 
 def draw_rows(ax: Axes, x: Floats, y: Floats, labels: Integers, box: Box) -> list[Any]:
@@ -95,11 +107,11 @@ def draw_rows(ax: Axes, x: Floats, y: Floats, labels: Integers, box: Box) -> lis
     area = float(np.clip(250 / np.sqrt(len(x) + 1), 1.2, 22))
     noise = labels < 0
     # Smaller clusters have higher numbers and go on top, where a large one cannot hide them.
-    members = np.argsort(labels, kind="stable")[np.count_nonzero(noise) :]
+    order = np.argsort(labels, kind="stable")[np.count_nonzero(noise) :]
     style: dict[str, Any] = {"linewidths": 0, "rasterized": len(x) > 5000}
     return [
         ax.scatter(x[noise], y[noise], 0.8 * area, color=NOISE_GREY, **style),
-        ax.scatter(x[members], y[members], area, label_colours(labels[members]), **style),
+        ax.scatter(x[order], y[order], area, label_colours(labels[order]), **style),
     ]
 
 
