@@ -11,5 +11,14 @@ GROUPS = {
     **SETTINGS["project"]["optional-dependencies"],
 }
 
-for group in sys.argv[1:]:
-    print(*GROUPS[group], sep="\n")
+
+def show(groups):
+    for group in groups:
+        for line in GROUPS[group]:
+            if line.startswith("dynaclust["):
+                show(line.removeprefix("dynaclust[").removesuffix("]").split(","))
+            else:
+                print(line)
+
+
+show(sys.argv[1:])

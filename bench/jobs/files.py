@@ -97,6 +97,8 @@ def pandas_reader(path):
 
 def our_writer(suffix, path):
     """This includes reading the input's cells again, as the command line does."""
+    import polars as pl
+
     from dynaclust.base.runtime import Job as Work
     from dynaclust.files.opening import open_source
     from dynaclust.files.source import Options
@@ -104,7 +106,9 @@ def our_writer(suffix, path):
 
     source, labels = open_source(path, Options()), np.zeros(len(dc.read_table(path)), np.int32)
     destination = Destination.named(str(path.with_name(f"out{suffix}")))
-    return partial(write_labelled, source, [labels], destination, Work(), ["x", "y"])
+    return partial(
+        write_labelled, source, [pl.DataFrame({"cluster": labels})], destination, Work(), ["x", "y"]
+    )
 
 
 def pandas_writer(suffix, path):

@@ -10,6 +10,7 @@ from importlib import import_module
 from typing import Any
 
 from dynaclust.cli.arguments import parse
+from dynaclust.cli.failures import FAULTS, show_error
 
 FAILED = 1
 _BY_SIGNAL = 128  # A shell's code for a signal is this plus the signal's number.
@@ -29,12 +30,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         print("dynaclust: interrupted", file=sys.stderr)
         return _BY_SIGNAL + signal.SIGINT
-    except MemoryError:
-        return _fail("there is not enough memory for this input")
-    except OSError as error:
-        return _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
-    except ValueError as error:
-        return _fail(str(error))
+    except FAULTS as error:
+        show_error(error)
+        return FAILED
     return 0
 
 
@@ -46,11 +44,6 @@ def program() -> None:
     code = main()
     gc.freeze()
     sys.exit(code)
-
-
-def _fail(message: str) -> int:
-    print(f"dynaclust: error: {message}", file=sys.stderr)
-    return FAILED
 
 
 def _show_warning(message: Any, *_: Any, **__: Any) -> None:

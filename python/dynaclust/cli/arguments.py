@@ -11,11 +11,12 @@ _EXAMPLES = """examples:
   dynaclust example | dynaclust cluster - -o labelled.csv --plot clusters.png
   dynaclust cluster cells.xlsx --columns CD4,CD8 -o labelled.xlsx --save cells.model
   dynaclust predict cells.model more_cells.csv -o more_labelled.csv
+  dynaclust cluster *.fcs --pool -o labelled/ --summary populations.csv
   dynaclust cluster unifrac.tsv --distances --method second-order
   dynaclust segment coins.tif -o segments.png"""
 _TABLE = (
-    "a CSV, TSV or whitespace table (gzipped too), .xlsx, .npy, Parquet file or folder of "
-    "Parquet files; - reads standard input"
+    "a text table, workbook, .npy, Parquet file or folder, FCS, h5ad, HDF5, FITS, VOTable, ECSV, "
+    "LAS, LAZ, PLY or GeoJSON file (gzipped too); - reads standard input"
 )
 _SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 _DECIMALS = {"point": ".", "comma": ","}
@@ -58,6 +59,16 @@ def _clash(chosen: argparse.Namespace) -> str | None:
     chosen.distances |= chosen.metric == "precomputed"
     if chosen.distances and (chosen.columns or chosen.scale in ("standard", "minmax")):
         return "--columns and --scale do not apply to a matrix of distances"
+    if chosen.distances and (chosen.transform or chosen.where or chosen.pool):
+        return "--transform, --where and --pool do not apply to a matrix of distances"
+    if chosen.metric == "haversine" and chosen.transform not in (None, "none"):
+        return "--transform does not apply to latitude and longitude"
+    if chosen.method != "field" and (chosen.resolution or chosen.scores):
+        return "--resolution and --scores need --method field"
+    if chosen.resolution and chosen.clusters:
+        return "give --resolution or --clusters, not both"
+    if "-" in chosen.files and len(chosen.files) > 1:
+        return "standard input cannot be one of several files"
     if chosen.distances and chosen.metric not in (None, "precomputed"):
         return "--metric does not apply to a matrix of distances"
     if chosen.method != "field" and (chosen.bandwidth or chosen.min_cluster_size):
@@ -79,9 +90,19 @@ def _above(least: int, kind: type = int) -> Callable[[str], Any]:
 
 
 def _cluster(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", help=_TABLE)
+    parser.add_argument("files", metavar="FILE", nargs="+", help=_TABLE)
     _columns(parser, "the coordinates, or else the measurements")
+    parser.add_argument(
+        "--transform",
+        metavar="T",
+        type=str.lower,
+        help="arcsinh:COFACTOR, log or none, before scaling (default: an arcsinh for FCS markers)",
+    )
+    parser.add_argument(
+        "--pool", action="store_true", help="fit the files together, not one by one"
+    )
     _outputs(parser)
+    parser.add_argument("--summary", metavar="TABLE", help="write a row for each cluster")
     parser.add_argument("--save", metavar="MODEL", help="save the model, for `dynaclust predict`")
     add = parser.add_argument_group("clustering").add_argument
     add(
@@ -90,6 +111,7 @@ def _cluster(parser: argparse.ArgumentParser) -> None:
         default="field",
         help="a neural field (default), spiking neurons, or the consensus of many spiking runs",
     )
+    add("--resolution", type=_above(0, float), metavar="R", help="above 1 is finer, below coarser")
     add("--clusters", "-k", type=_above(0), metavar="K", help="find exactly K clusters")
     add(
         "--metric",
@@ -170,6 +192,9 @@ def _columns(parser: argparse.ArgumentParser, default: str) -> None:
         metavar="A,B",
         help=f"names in any case, positions from 1, or patterns like 'PC*' (default: {default})",
     )
+    parser.add_argument(
+        "--where", metavar="EXPR", help="keep only the rows that meet this SQL, such as 'mag < 18'"
+    )
 
 
 def _outputs(parser: argparse.ArgumentParser) -> None:
@@ -177,8 +202,12 @@ def _outputs(parser: argparse.ArgumentParser) -> None:
         "-o",
         "--output",
         metavar="OUT",
-        help=".csv or .tsv (with .gz too), .xlsx, .parquet, a folder/ of Parquet files, or .npy "
-        "for the labels alone (default: CSV on standard output)",
+        help=".csv or .tsv (with .gz too), .xlsx, .parquet, .npy for the labels alone, the input's "
+        "own .h5ad, .fits, .las, .laz or .geojson, or a folder/: of each file's output, or of one "
+        "file's Parquet parts (default: CSV on standard output)",
+    )
+    parser.add_argument(
+        "--scores", action="store_true", help="add each row's membership and outlier score"
     )
     parser.add_argument("--plot", metavar="PNG", help="draw the clusters; or .pdf or .svg")
 
@@ -199,7 +228,11 @@ def _layout(parser: argparse.ArgumentParser) -> None:
     )
     add("--header-row", type=_above(-1), metavar="N", help="the line of names, or 0 for none")
     add("--encoding", metavar="NAME", help="such as cp1251 or shift_jis")
-    add("--sheet", metavar="NAME", help="a workbook's sheet, by name or by number from 1")
+    add(
+        "--sheet",
+        metavar="NAME",
+        help="a workbook's sheet or a file's table, by name or by number from 1",
+    )
 
 
 def _running(parser: argparse.ArgumentParser) -> None:

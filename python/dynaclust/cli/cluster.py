@@ -1,116 +1,167 @@
 """`dynaclust cluster`."""
 
+import warnings
 from argparse import Namespace
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
+import polars as pl
 
-from dynaclust.base.arrays import Floats
-from dynaclust.base.report import Tally, print_clusters, tally_of
+from dynaclust.base.report import print_clusters
 from dynaclust.base.runtime import Job, running
-from dynaclust.cli.files import check_outputs, layout_options, say
+from dynaclust.cli.failures import FAULTS, show_error
+from dynaclust.cli.files import check_outputs, say
 from dynaclust.cli.fitting import ESTIMATORS, fit, parameters
-from dynaclust.cli.labelling import Labelling
+from dynaclust.cli.labelling import Labelling, added_columns, added_names
+from dynaclust.cli.preparing import prepare
+from dynaclust.cli.several import for_each_file, names_a_folder, open_tables, pooled, stacked
+from dynaclust.cli.summary import Moments, summary_destination, summary_of, write_summary
 from dynaclust.data.metrics import Metric
 from dynaclust.data.rows.source import ArrayRows
 from dynaclust.data.rows.spool import SpooledRows
-from dynaclust.data.scaling import Scaling
-from dynaclust.files import names as meaning
+from dynaclust.data.scaling import Scaling, transform_named
 from dynaclust.files.arrays import Arrays
 from dynaclust.files.distances import read_distances
-from dynaclust.files.scaling import choose_scaling
-from dynaclust.files.table import Table, open_table
+from dynaclust.files.names import listed, unique_names
+from dynaclust.files.selecting import condition
 from dynaclust.files.writing import Destination, write_labelled
 from dynaclust.model.fitted import Model
 
-_SAMPLED_CELLS = 1 << 19
-_SEAM_DEGREES = 2  # Rows this near each other across the seam could be one cluster.
-
-Outcome = tuple[Tally, dict[str, Floats]]  # The clusters' sizes, and further columns about them.
+_COUNTED_FILES = 6  # More would not fit on a line.
 
 
 def run(chosen: Namespace) -> None:
-    check_outputs(chosen, [chosen.file])
-    destination = Destination.named(chosen.output)
     Metric.named(chosen.metric, parameters(chosen)["metric_params"])
+    transform_named(chosen.transform or "none")
+    if chosen.where is not None:
+        condition(chosen.where)
+    is_several = len(chosen.files) > 1 or chosen.pool
+    if not (is_several and names_a_folder(chosen.output)):
+        if is_several and not chosen.pool:
+            raise ValueError("several files need -o FOLDER/, or --pool to be fitted together")
+        _check(chosen, [chosen])
+        _fit_together(chosen, [Destination.named(chosen.output)])
+        return
+    with _made(Path(chosen.output)):
+        each = for_each_file(chosen)
+        _check(chosen, each)
+        if chosen.pool:
+            _fit_together(chosen, [Destination.named(own.output) for own in each])
+        else:
+            _fit_one_by_one(chosen, each)
+
+
+def _check(chosen: Namespace, each: Sequence[Namespace]) -> None:
+    if len({Path(name).resolve() for name in chosen.files}) < len(chosen.files):
+        raise ValueError("a file is named twice")
+    check_outputs(each, chosen.files)
+    if chosen.summary:
+        summary_destination(chosen.summary)
+
+
+@contextmanager
+def _made(folder: Path) -> Iterator[None]:
+    """A new folder is removed again if nothing was written to it."""
+    is_new = not folder.exists()
+    folder.mkdir(exist_ok=True)
+    try:
+        yield
+    finally:
+        if is_new and not any(folder.iterdir()):
+            folder.rmdir()
+
+
+def _fit_together(chosen: Namespace, destinations: Sequence[Destination]) -> None:
+    summary = _cluster(chosen, destinations)
+    if chosen.summary:
+        write_summary(summary, chosen.summary)
+
+
+def _fit_one_by_one(chosen: Namespace, each: Sequence[Namespace]) -> None:
+    summaries, failed = [], []
+    for own in each:
+        name = own.files[0]
+        say(chosen, f"== {name}")
+        with warnings.catch_warnings(record=True) as warned:
+            try:
+                summary = _cluster(own, [Destination.named(own.output)])
+                summary.columns = unique_names(["file", *summary.columns])[1:]
+                summaries.append(summary.select(pl.repeat(name, pl.len()).alias("file"), pl.all()))
+            except FAULTS as error:
+                show_error(error, name)
+                failed.append(name)
+        for warning in warned:
+            warnings.warn(f"{name}: {warning.message}", stacklevel=1)
+    if chosen.summary and summaries:
+        write_summary(pl.concat(summaries, how="diagonal_relaxed"), chosen.summary)
+    if failed:
+        raise ValueError(f"{len(failed)} of {len(each)} files failed: {listed(failed)}")
+
+
+def _cluster(chosen: Namespace, destinations: Sequence[Destination]) -> pl.DataFrame:
+    """One fit, written to one destination or to one for each file. Returns its summary."""
     with running(chosen.jobs, not chosen.quiet) as job:
-        cluster = _cluster_distances if chosen.distances else _cluster_table
-        tally, details = cluster(chosen, destination, job)
+        if chosen.distances:
+            state, moments = _cluster_distances(chosen, destinations[0], job)
+            centres, counts = {}, {}
+        else:
+            state, labelling = _cluster_tables(chosen, destinations, job)
+            moments, centres = labelling.moments, labelling.centres()
+            counts = labelling.counts if chosen.pool else {}
     if not chosen.quiet:
-        print_clusters(tally, details)
+        shown = {listed([name]): sizes.astype(float) for name, sizes in counts.items()}
+        print_clusters(
+            moments.tally,
+            centres | state.quality() | (shown if len(shown) <= _COUNTED_FILES else {}),
+        )
+    if len(counts) > _COUNTED_FILES and not chosen.summary:
+        say(chosen, "--summary counts each cluster in each file.")
+    return summary_of(state, moments, counts) if chosen.summary else pl.DataFrame()
 
 
-def _cluster_table(chosen: Namespace, destination: Destination, job: Job) -> Outcome:
-    with open_table(chosen.file, layout_options(chosen, chosen.columns or ()), job) as table:
-        destination.check_room(table.numbers.rows, len(table.source.header))
-        if not chosen.columns and _is_distance_matrix(table):
-            raise ValueError(
-                f"{chosen.file} looks like a matrix of distances; say --distances, or name the "
-                "--columns to cluster it as a table"
-            )
-        if chosen.metric_is_default and _wraps_round_the_globe(chosen, table):
-            chosen.metric = "haversine"
-            say(chosen, "The longitudes wrap round, so distances are taken on the sphere.")
-        if chosen.metric == "haversine":
-            table = _latitude_first(table)
-        scaling, note = choose_scaling(chosen.scale, table.columns, table.numbers, chosen.metric)
-        say(chosen, *table.notes, note)
-        state, labels = fit(chosen, SpooledRows(table.numbers, scaling), job)
-        labelling = Labelling(table, scaling, state, job, labels)
+def _cluster_tables(
+    chosen: Namespace, destinations: Sequence[Destination], job: Job
+) -> tuple[Model, Labelling]:
+    with open_tables(chosen, job) as tables, pooled(tables) as whole:
+        whole, scaling = prepare(chosen, whole, tables)
+        if chosen.pool and not names_a_folder(chosen.output):
+            outputs = [(stacked(tables, whole), tables)]
+        else:
+            outputs = [(table, {name: table}) for name, table in tables.items()]
+        for destination, (table, _) in zip(destinations, outputs, strict=True):
+            destination.check(table.source, table.numbers.rows, len(added_names(chosen)))
+        state, holds_rows = fit(chosen, SpooledRows(whole.numbers, scaling), job)
+        labelling = Labelling(chosen, whole, scaling, state, job, holds_rows)
         _save(chosen, state, scaling)
         if chosen.plot:
             labelling.plot(chosen.plot, with_method=True)
-        labelling.write(chosen, destination)
-    return labelling.tally, labelling.centres() | state.quality()
+        for destination, (table, parts) in zip(destinations, outputs, strict=True):
+            labelling.write(destination, table, parts)
+    return state, labelling
 
 
-def _cluster_distances(chosen: Namespace, destination: Destination, job: Job) -> Outcome:
+def _cluster_distances(
+    chosen: Namespace, destination: Destination, job: Job
+) -> tuple[Model, Moments]:
     job.stage("reading")
     layout = {name: getattr(chosen, name) for name in ("separator", "decimal", "encoding", "sheet")}
-    distances = read_distances(chosen.file, **layout)
+    distances = read_distances(chosen.files[0], **layout)
+    items = Arrays(["name"], lambda: [np.array(distances.names)])
+    destination.check(items, len(distances), len(added_names(chosen)))
     say(chosen, f"Using the distances among {len(distances):,} items.")
     state, _ = fit(chosen, ArrayRows(distances.matrix), job)
     labels = state.labels()
-    _save(chosen, state, Scaling(tuple(meaning.unique_names(distances.names))))
+    _save(chosen, state, Scaling(tuple(unique_names(distances.names))))
     if chosen.plot:
         from dynaclust.plot.overview import save_map
 
         save_map(Path(chosen.plot), distances.matrix, labels, state)
-    items = Arrays(["name"], lambda: [np.array(distances.names)])
-    write_labelled(items, [labels], destination, job)
-    return tally_of(labels, state.n_clusters), state.quality()
-
-
-def _is_distance_matrix(table: Table) -> bool:
-    if table.numbers.rows != len(table.columns) or table.numbers.rows < 4:
-        return False
-    rows = table.numbers.read(0, 20)
-    corner = rows[:, : len(rows)]
-    return bool(corner.any() and not corner.diagonal().any() and np.allclose(corner, corner.T))
-
-
-def _wraps_round_the_globe(chosen: Namespace, table: Table) -> bool:
-    """Whether these are a latitude and a longitude in degrees, on both sides of the map's seam."""
-    if len(table.columns) != 2 or chosen.scale != "auto" or chosen.bandwidth:
-        return False
-    names = [meaning.words(name) for name in table.columns]
-    order = [0, 1] if meaning.LONGITUDES.isdisjoint(names[0]) else [1, 0]
-    if meaning.LATITUDES.isdisjoint(names[order[0]]) or meaning.LONGITUDES.isdisjoint(
-        names[order[1]]
-    ):
-        return False
-    places = table.numbers.sample(_SAMPLED_CELLS)[0][:, order]
-    valid = (np.abs(places) <= [90, 360]).all(axis=1)
-    return bool(valid.mean() > 0.5 and 360 - _SEAM_DEGREES < np.ptp(places[valid, 1]) <= 360)
-
-
-def _latitude_first(table: Table) -> Table:
-    if len(table.columns) != 2:
-        raise ValueError("--metric haversine needs two --columns: latitude and longitude")
-    if meaning.LONGITUDES.isdisjoint(meaning.words(table.columns[0])):
-        return table
-    table.numbers.kept = table.numbers.kept[::-1]
-    return Table(table.source, table.columns[::-1], table.numbers, table.notes)
+    write_labelled(items, [added_columns(chosen, state)], destination, job)
+    moments = Moments(state.n_clusters, [])
+    moments.add(labels, distances.matrix)
+    return state, moments
 
 
 def _save(chosen: Namespace, state: Model, scaling: Scaling) -> None:

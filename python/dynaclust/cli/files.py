@@ -6,17 +6,18 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from dynaclust.base.atomic import check_writable
-from dynaclust.files.source import Options, Source
-from dynaclust.files.writing import output_header
+from dynaclust.files.source import Options
 
+_OUTPUTS = ("output", "plot", "save", "summary")
 _PLOT_SUFFIXES = (".png", ".pdf", ".svg", ".jpg", ".jpeg", ".tif", ".tiff")
 
 
-def check_outputs(chosen: Namespace, inputs: Sequence[str]) -> None:
-    """Refuse now what would fail after the work, or would destroy an input."""
+def check_outputs(runs: Sequence[Namespace], inputs: Sequence[str]) -> None:
+    """Refuse now what would fail after the work, or would destroy an input or another output."""
     taken = {Path(name).resolve(): f"the input {name}" for name in inputs if name != "-"}
-    for option in ("output", "plot", "save"):
-        name = getattr(chosen, option, None)
+    named = [(option, vars(run).get(option)) for option in _OUTPUTS for run in runs]
+    # The runs may share a summary, but each has its own rows.
+    for option, name in [*named[: len(runs)], *dict.fromkeys(named[len(runs) :])]:
         if name is None or (name == "-" and option == "output"):
             continue
         path = Path(name)
@@ -33,9 +34,8 @@ def check_outputs(chosen: Namespace, inputs: Sequence[str]) -> None:
 
 
 def layout_options(chosen: Namespace, wanted: Sequence[str]) -> Options:
-    return Options(
-        chosen.separator, chosen.decimal, chosen.header_row, chosen.encoding, chosen.sheet, wanted
-    )
+    layout = (chosen.separator, chosen.decimal, chosen.header_row, chosen.encoding, chosen.sheet)
+    return Options(*layout, wanted, chosen.where)
 
 
 def say(chosen: Namespace, *sentences: str) -> None:
@@ -43,8 +43,3 @@ def say(chosen: Namespace, *sentences: str) -> None:
         # On a terminal, write over the progress bar.
         clear = "\r\x1b[K" if sys.stderr.isatty() else ""
         print(clear + "\n".join(sentences), file=sys.stderr)
-
-
-def renamings(source: Source) -> list[str]:
-    pairs = zip(source.header, output_header(source), strict=False)
-    return [f"Kept the earlier column {old!r} as {new!r}." for old, new in pairs if old != new]

@@ -4,7 +4,6 @@ import re
 from argparse import Namespace
 from typing import Any
 
-from dynaclust.base.arrays import Integers
 from dynaclust.base.runtime import Job
 from dynaclust.cli.files import say
 from dynaclust.data.rows.limits import sample_rows
@@ -29,13 +28,14 @@ def parameters(chosen: Namespace) -> dict[str, Any]:
         "random_state": chosen.seed,
     }
     if chosen.method == "field":
+        settings["resolution"] = chosen.resolution or 1.0
         settings["bandwidth"] = chosen.bandwidth or "auto"
         settings["min_cluster_size"] = chosen.min_cluster_size or "auto"
     return settings
 
 
-def fit(chosen: Namespace, rows: Rows, job: Job) -> tuple[Model, Integers | None]:
-    """The model, and the rows' labels if it holds them. If not, it predicts them."""
+def fit(chosen: Namespace, rows: Rows, job: Job) -> tuple[Model, bool]:
+    """The model, and whether it holds the rows' labels. If not, it predicts them."""
     try:
         options = dispatch.options_of(ESTIMATORS[chosen.method], parameters(chosen))
         route = dispatch.route_of(rows, options)
@@ -47,4 +47,4 @@ def fit(chosen: Namespace, rows: Rows, job: Job) -> tuple[Model, Integers | None
         # The core's errors too name the parameters as Python does.
         message = re.sub(r"\bn_clusters[= ]?", "--clusters ", str(error))
         raise ValueError(re.sub(r"\bmin_cluster_size=?", "--min-cluster-size ", message)) from None
-    return model, model.labels() if route == "whole" else None
+    return model, route == "whole"

@@ -10,7 +10,7 @@ from dynaclust.files.images import check_label_image, read_image, write_label_im
 
 
 def run(chosen: Namespace) -> None:
-    check_outputs(chosen, [chosen.image])
+    check_outputs([chosen], [chosen.image])
     check_label_image(Path(chosen.output))
     image = read_image(chosen.image, chosen.page)
     labels = dynaclust.segment_image(

@@ -14,6 +14,7 @@ from dynaclust.data.metrics import as_table
 
 # Two halves that differ by less than this share of their size were rounded, not mistaken.
 _ROUNDING = 0.01
+_TELLING_ROWS = 200
 
 
 @overload
@@ -28,12 +29,15 @@ def checked_distances(data: Table) -> tuple[Table, Flags]:
     """
     if is_sparse(data):
         _require_square(data.shape)
-        return _checked_sparse(data), np.ones(data.shape[0], dtype=bool)
+        links = _checked_sparse(data)
+        _refuse_connectivities(links[:_TELLING_ROWS])
+        return links, np.ones(data.shape[0], dtype=bool)
     matrix = unmasked(data)
     if matrix.ndim == 1:
         matrix = square_from_condensed(matrix)
     _require_square(matrix.shape)
     matrix = dense(as_table(matrix))
+    _refuse_connectivities(matrix[:_TELLING_ROWS])
     size = len(matrix)
     gaps = np.concatenate([np.isnan(matrix[rows]).sum(axis=1) for rows in row_blocks(size, size)])
     known = gaps < max(size - 1, 1)
@@ -83,6 +87,22 @@ def checked_new_distances(data: Table, fitted_rows: int) -> Table:
         row, column = (int(axis[0]) for axis in (matrix <= values[negative].min()).nonzero())
         raise _fault(row, column, matrix[row, column], np.nan)
     return matrix
+
+
+def _refuse_connectivities(rows: Table) -> None:
+    """UMAP's weights, which scanpy keeps, are 1 for each row's nearest and fall away from there."""
+    values = rows.data if is_sparse(rows) else rows[rows != 0]
+    count, width = rows.shape
+    if not 0 < len(values) < 0.8 * count * (width - 1) or not values.max() <= 1 + 1e-6:
+        return
+    peaks = dense(rows.max(axis=1))
+    varied = len(np.unique(values)) > len(values) / 10 and np.median(values) < 0.9
+    if count >= 20 and varied and np.mean(peaks > 1 - 1e-6) > 0.95:
+        raise ValueError(
+            "these look like scanpy's connectivities, in which 1 is nearest, and not distances; "
+            'pass adata.obsp["distances"], or fit adata.obsm["X_pca"] with the default metric '
+            "(if they are distances, double them)"
+        )
 
 
 def _require_square(shape: tuple[int, ...]) -> None:

@@ -10,12 +10,19 @@ from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from dynaclust.base.arrays import PerRow, Table
+from dynaclust.base.arrays import PerRow, Table, dense
 from dynaclust.base.report import print_clusters, tally_of
 from dynaclust.base.runtime import running
 from dynaclust.data.distance_matrix import square_from_condensed
-from dynaclust.data.rows.opening import in_chunks, in_memory, is_plain_polars, polars_rows
+from dynaclust.data.rows.opening import (
+    from_records,
+    in_chunks,
+    in_memory,
+    is_plain_polars,
+    polars_rows,
+)
 from dynaclust.data.rows.source import ArrayRows, RowFunction, Rows
+from dynaclust.data.scaling import MOST_TRANSFORMED, Scaling
 from dynaclust.methods import dispatch
 from dynaclust.model.fitted import Model
 
@@ -77,12 +84,14 @@ class Clusterer(ClusterMixin, BaseEstimator, Generic[Fitted]):  # type: ignore[m
         with running(self.n_jobs, self.verbose) as job:
             if scaling is None:
                 return rows.map(function, job)
+            _warn_if_transformed(rows, scaling)
             return rows.map(lambda table, own: function(scaling.apply(table), own), job)
 
     def _rows(
         self, X: Any, sample_weight: ArrayLike | None = None, *, fitting: bool = False
     ) -> Rows:
         """A float32 or float64 array or CSR matrix is not copied."""
+        X = from_records(X)
         rows = in_chunks(X) if self._reads_chunks and self.metric != "precomputed" else None
         if rows is not None:
             self._validated(_header_of(X, rows.width), fitting)
@@ -129,6 +138,19 @@ class Clusterer(ClusterMixin, BaseEstimator, Generic[Fitted]):  # type: ignore[m
             and len(X) > 0
             and "feature_names_in_" not in vars(self)
         )
+
+
+def _warn_if_transformed(rows: Rows, scaling: Scaling) -> None:
+    """`read_table` transforms an FCS file's markers, and so does a model that was fitted on one."""
+    is_arcsinh = any(name.startswith("arcsinh") for name in scaling.transforms or ())
+    if is_arcsinh and isinstance(rows, ArrayRows):
+        top = dense(rows.table[:10_000])
+        if len(top) >= 100 and not (top > MOST_TRANSFORMED).any():
+            message = (
+                "these rows look transformed already, and the model transforms them itself; "
+                'read them with transform="none"'
+            )
+            warnings.warn(message, stacklevel=4)
 
 
 def _header_of(table: Any, width: int) -> Any:

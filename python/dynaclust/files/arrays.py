@@ -1,6 +1,7 @@
 """Tables that are arrays already: NumPy's files, and the columns that a library has read."""
 
 import io
+from abc import abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from dynaclust.base.arrays import unmasked
 from dynaclust.files import limits
 from dynaclust.files.names import unique_names
 from dynaclust.files.source import Block, Options, Source
@@ -16,29 +18,54 @@ from dynaclust.files.source import Block, Options, Source
 Array = NDArray[Any]
 
 
-class Arrays(Source):
+class Sliced(Source):
+    """A table of known length, any part of which can be had."""
+
+    def __init__(self, header: Sequence[str], rows: int, derived: Sequence[str] = ()) -> None:
+        super().__init__(header, derived)
+        self._rows = rows
+
+    @abstractmethod
+    def columns(self, positions: Sequence[int], rows: slice) -> list[pl.Series]: ...
+
+    def width(self, positions: Sequence[int]) -> int:
+        """How many cells are in memory for each row that is read."""
+        lists = sum(self.list_lengths.get(self.names[at], 0) for at in positions)
+        return max(len(self.header), len(positions)) + lists
+
+    def blocks(self, positions: Sequence[int] | None = None) -> Iterator[Block]:
+        positions = positions or range(len(self.header))
+        step = max(1, limits.BLOCK_CELLS // self.width(positions))
+        for start in range(0, self._rows, step):
+            end = min(start + step, self._rows)
+            cells = zip(
+                map(str, positions), self.columns(positions, slice(start, end)), strict=True
+            )
+            yield Block(pl.DataFrame(dict(cells)), np.arange(start + 1, end + 1), end / self._rows)
+
+
+class Arrays(Sliced):
     """`load` gives an array for each name. It is called for every block, so that the pages of a
     memory map can be let go."""
 
     def __init__(self, header: Sequence[str], load: Callable[[], Sequence[Array] | Array]) -> None:
-        super().__init__(header)
+        super().__init__(header, len(load()[0]) if header else 0)
         self._load = load
         for name, column in zip(self.names, load(), strict=True):
             if column.ndim == 2 and column.dtype.kind in "iuf":
                 self.list_lengths[name] = column.shape[1]
 
-    def blocks(self, positions: Sequence[int] | None = None) -> Iterator[Block]:
-        rows = len(self._load()[0])
-        step = max(1, limits.BLOCK_CELLS // (len(self.names) + sum(self.list_lengths.values())))
-        for start in range(0, rows, step):
-            arrays, end = self._load(), min(start + step, rows)
-            cells = {
-                str(at): _series(arrays[at][start:end]) for at in positions or range(len(arrays))
-            }
-            yield Block(pl.DataFrame(cells), np.arange(start + 1, end + 1), end / rows)
+    def columns(self, positions: Sequence[int], rows: slice) -> list[pl.Series]:
+        arrays = self._load()
+        return [as_series(arrays[at][rows]) for at in positions]
 
 
-def _series(values: Array) -> pl.Series:
+def as_series(values: Array) -> pl.Series:
+    """A masked cell is missing."""
+    if hasattr(values, "mask") and values.ndim == 1:
+        gaps = np.flatnonzero(np.ma.getmaskarray(values))
+        return as_series(np.asarray(values)).scatter(gaps, None)
+    values = unmasked(values) if values.dtype.kind in "iuf" else np.asarray(values)
     kind = values.dtype.newbyteorder("=")
     if kind.kind in "mM" and np.datetime_data(kind)[0] not in ("ms", "us", "ns"):
         dates = kind.kind == "M" and np.datetime_data(kind)[0] in "YMWD"
@@ -47,9 +74,15 @@ def _series(values: Array) -> pl.Series:
         kind = np.dtype(np.float32 if kind.itemsize <= 4 else np.float64)
     elif kind.kind == "S":
         return pl.Series(np.char.decode(values, errors="backslashreplace"))
-    elif kind.kind in "cV":
-        return pl.Series([str(value) for value in values.tolist()])
+    elif kind.kind in "cVO":
+        return pl.Series(list(map(_as_text, values.tolist())), dtype=pl.String)
     return pl.Series(np.array(values, kind))
+
+
+def _as_text(value: Any) -> str:
+    if isinstance(value, bytes):
+        return value.decode(errors="backslashreplace")
+    return str(value.tolist() if isinstance(value, np.ndarray) else value)
 
 
 def map_array(path: Path) -> Array:

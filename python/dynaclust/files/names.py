@@ -5,7 +5,7 @@ import fnmatch
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Sequence, Set
+from collections.abc import Mapping, Sequence, Set
 
 _BRACKETED_UNIT = re.compile(r"\s*[\[(]([^\])]*)[\])]$")
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")
@@ -127,7 +127,9 @@ def are_components(names: Sequence[str]) -> bool:
     return len(spaces) == 1 and spaces.pop().endswith("[]")
 
 
-def match_columns(wanted: Sequence[str], names: Sequence[str]) -> list[str]:
+def match_columns(
+    wanted: Sequence[str], names: Sequence[str], aliases: Mapping[str, str] | None = None
+) -> list[str]:
     """Each item is a name, a name without its unit, a position from 1, a pattern with *, or
     several of those between commas."""
     known = set(names)
@@ -135,6 +137,8 @@ def match_columns(wanted: Sequence[str], names: Sequence[str]) -> list[str]:
     for name in names:
         spellings[0][fold(name)].append(name)
         spellings[1][fold(_BRACKETED_UNIT.sub("", name[:200]))].append(name)
+    for alias, name in (aliases or {}).items():
+        spellings[0].setdefault(fold(alias), [name])
 
     def matches(item: str) -> list[str]:
         if item in known:

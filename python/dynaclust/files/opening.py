@@ -17,7 +17,7 @@ import polars as pl
 
 from dynaclust.files import limits
 from dynaclust.files.arrays import numpy_table
-from dynaclust.files.parquet import Parquet
+from dynaclust.files.formats import astronomy, fcs, hdf5, maps, point_clouds
 from dynaclust.files.source import Options, Source
 from dynaclust.files.typed import TextFile, TypedTable
 from dynaclust.files.workbook import Sheet
@@ -37,7 +37,7 @@ _SIGNATURES = {
     "workbook": rb"PK\x03\x04|\xd0\xcf\x11\xe0",
     "image": rb"\x89PNG|\xff\xd8\xff|II[*+]\0|MM\0[*+]|GIF8[79]a",
     "FCS": rb"FCS\d\.\d {4}",
-    "HDF5 (or h5ad)": rb"\x89HDF",
+    "HDF5": rb"\x89HDF",
     "FITS": rb"SIMPLE  =",
     "LAS or LAZ": rb"LASF.{20}\x01",
     "PLY": rb"ply\r?\n(format|comment) ",
@@ -53,15 +53,26 @@ _SIGNATURES = {
     "Zstandard, 7z, RAR or tar": rb"\x28\xb5\x2f\xfd|7z\xbc\xaf|Rar!\x1a|.{257}ustar[\0 ]",
     "Matrix Market": rb"%%MatrixMarket",
     "ARFF": rb"(?i)(\s|%[^\n]*+)*+@relation\s",
-    "JSON (or GeoJSON)": rb'\s*(\{\s*"|\[\s*([\[{]|-?[\d.]+\s*,))',
-    "XML (or VOTable or HTML)": rb"(?i)\s*<(\?xml|!doctype|html|table|votable|stata_dta)\b",
+    "ECSV": rb"# %ECSV ",
+    "GeoJSON": rb'\s*\{\s*(?=").*?"(FeatureCollection"|features"\s*:\s*\[)',
+    "VOTable": rb"\s*(?=<).*?<(\w+:)?VOTABLE\b",
+    "JSON": rb'\s*(\{\s*"|\[\s*([\[{]|-?[\d.]+\s*,))',
+    "XML (or HTML)": rb"(?i)\s*<(\?xml|!doctype|html|table|stata_dta)\b",
 }
 # A format is read once it has an adapter here.
 _ADAPTERS: dict[str, Callable[[Path, Options], Source]] = {
     "text": lambda path, options: TypedTable(TextFile(path, options), options),
     "workbook": lambda path, options: TypedTable(Sheet(path, options), options),
-    "Parquet": Parquet,
+    "Parquet": maps.parquet,
     "NumPy": numpy_table,
+    "FCS": fcs.Fcs,
+    "HDF5": hdf5.hdf5,
+    "FITS": astronomy.Fits,
+    "VOTable": astronomy.votable,
+    "ECSV": astronomy.ecsv,
+    "LAS or LAZ": point_clouds.Las,
+    "PLY": point_clouds.ply,
+    "GeoJSON": maps.GeoJson,
 }
 
 

@@ -36,6 +36,9 @@ class Parquet(Source):
         schema = self._frame.collect_schema()
         super().__init__(schema.names())
         self._rows = int(self._frame.select(pl.len()).collect().item())
+        # These two describe the columns as they were, and the output has more.
+        self.metadata = {k: v for k, v in metadata.items() if k not in ("ARROW:schema", "pandas")}
+        self.parts = len(files)
         index = json.loads(metadata.get("pandas", "{}")).get("index_columns", [])
         self.set_aside = {name: "index" for name in index if isinstance(name, str)}
         self.set_aside |= dict.fromkeys(keys, "partition key")

@@ -1,6 +1,7 @@
 """Putting a table's columns on one scale, and remembering how."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -29,24 +30,27 @@ _PLAINLY_WIDENED = 3
 
 @np.errstate(over="ignore", invalid="ignore")  # A column that overflows is left as it is.
 def choose_scaling(
-    kind: str, columns: Sequence[str], numbers: "Spool", metric: str = "euclidean"
+    kind: str, plain: Scaling, numbers: "Spool", metric: str = "euclidean"
 ) -> tuple[Scaling, str]:
-    """A scaling of the kind auto, none, standard or minmax, and a sentence that describes it."""
-    names = tuple(columns)
+    """A scaling of the kind auto, none, standard or minmax, and a sentence that describes it.
+
+    `plain` has the columns' names and transforms.
+    """
+    names = plain.columns
     if kind == "standard":
-        return _scaling(names, *_moments(numbers)), "Standardised each column."
+        return _scaling(plain, *_moments(numbers, plain)), "Standardised each column."
     if kind == "minmax":
-        low, high = _bounds(numbers)
-        return _scaling(names, low, high - low), "Scaled each column to run from 0 to 1."
+        low, high = _bounds(map(plain.apply, numbers))
+        return _scaling(plain, low, high - low), "Scaled each column to run from 0 to 1."
     if kind == "auto" and metric == "haversine":
         degree = np.full(len(names), 180 / np.pi)
-        return _scaling(names, 0 * degree, degree), "Took latitude and longitude in degrees."
+        return _scaling(plain, 0 * degree, degree), "Took latitude and longitude in degrees."
     if kind == "none" or metric in ("cosine", "mahalanobis") or len(names) == 1:
-        return Scaling(names), "Left the values unscaled."
+        return plain, "Left the values unscaled."
     if meaning.are_components(names):
-        return Scaling(names), "Left the values unscaled: they are components of one space."
+        return plain, "Left the values unscaled: they are components of one space."
 
-    sample = numbers.sample(_SPREAD_CELLS)[0]
+    sample = plain.apply(numbers.sample(_SPREAD_CELLS)[0])
     centre, spread, local = np.array([_spreads(column) for column in sample.T]).T
     units = {meaning.unit(name) for name in names} - {None}
     axes = all(map(meaning.is_axis, names))
@@ -59,10 +63,10 @@ def choose_scaling(
         why = f"their spreads differ {ratio:,.0f}-fold"
     else:
         why = "they are coordinates" if axes else "the columns have like spreads"
-        return Scaling(names), f"Left the values unscaled: {why}."
+        return plain, f"Left the values unscaled: {why}."
     note = f"Standardised the columns, because {why}; --scale none keeps them as they are."
     alike = local * np.fmin.reduce(spread / local)
-    return _scaling(names, centre, np.where(spread > _PLAINLY_WIDENED * alike, alike, spread)), note
+    return _scaling(plain, centre, np.where(spread > _PLAINLY_WIDENED * alike, alike, spread)), note
 
 
 def _widest_to_narrowest(spreads: Floats) -> float:
@@ -71,9 +75,9 @@ def _widest_to_narrowest(spreads: Floats) -> float:
     return float(varying.max() / narrowest)
 
 
-def _scaling(names: tuple[str, ...], offset: Floats, unit: Floats) -> Scaling:
+def _scaling(plain: Scaling, offset: Floats, unit: Floats) -> Scaling:
     usable = np.isfinite(offset) & np.isfinite(unit) & (unit > 0)
-    return Scaling(names, np.where(usable, offset, 0.0), np.where(usable, unit, 1.0))
+    return replace(plain, offset=np.where(usable, offset, 0.0), unit=np.where(usable, unit, 1.0))
 
 
 def _finite(chunks: Iterable[Floats]) -> Iterable[Floats]:
@@ -90,10 +94,13 @@ def _bounds(chunks: Iterable[Floats]) -> tuple[Floats, Floats]:
     return np.fmin.reduce(lows), np.fmax.reduce(highs)
 
 
-def _moments(chunks: Iterable[Floats]) -> tuple[Floats, Floats]:
-    count, total = sum(np.array([(c == c).sum(axis=1), np.nansum(c, 1)]) for c in _finite(chunks))  # type: ignore[misc]
+def _moments(numbers: "Spool", plain: Scaling) -> tuple[Floats, Floats]:
+    def chunks() -> Iterable[Floats]:
+        return _finite(map(plain.apply, numbers))
+
+    count, total = sum(np.array([(c == c).sum(axis=1), np.nansum(c, 1)]) for c in chunks())  # type: ignore[misc]
     mean = total / np.maximum(count, 1)
-    squares = sum(np.nansum((c - mean[:, None]) ** 2, axis=1) for c in _finite(chunks))
+    squares = sum(np.nansum((c - mean[:, None]) ** 2, axis=1) for c in chunks())
     return mean, np.sqrt(squares / np.maximum(count, 1))
 
 

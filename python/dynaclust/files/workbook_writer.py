@@ -55,7 +55,7 @@ def write_workbook(
         bold = book.add_format({"bold": True})
         for column, name in enumerate(header):
             sheet.write_string(0, column, name, bold)
-        for number, (cells, label) in enumerate(_sheet_rows(source, rows, measured), 1):
+        for number, (cells, added) in enumerate(_sheet_rows(source, rows, measured), 1):
             for column, (value, code) in enumerate(cells):
                 if isinstance(value, str) and value:
                     limits.require_at_most(len(value), _SHEET_CELL, "characters in a workbook cell")
@@ -69,7 +69,7 @@ def write_workbook(
                     sheet.write_number(number, column, _Exact(value), style(code))
                 elif value not in (None, ""):
                     sheet.write(number, column, value, style(code))
-            sheet.write_number(number, len(header) - 1, label)
+            sheet.write_row(number, len(header) - len(added), [_from_value(v)[0] for v in added])
         try:
             book.close()
         except xlsxwriter.exceptions.FileCreateError as error:
@@ -78,13 +78,13 @@ def write_workbook(
 
 def _sheet_rows(
     source: Source, rows: Labelled, measured: Sequence[str]
-) -> Iterator[tuple[Sequence[Cell], int]]:
+) -> Iterator[tuple[Sequence[Cell], Sequence[float | None]]]:
     typed = source.cells if isinstance(source, TypedTable) else None
     formats = typed.markup.formats() if isinstance(typed, Sheet) else {}
     used = list(map(set(measured).__contains__, source.names))
     for block, labels in rows:
         values = block.cells.iter_rows()
-        for row, line, label in zip(values, block.lines.tolist(), labels.tolist(), strict=True):
+        for row, line, label in zip(values, block.lines.tolist(), labels.rows(), strict=True):
             if isinstance(typed, Sheet):
                 at = line - 1 - typed.corner[0]
                 stored = enumerate(map(_from_value, typed.values[at][: len(row)]))

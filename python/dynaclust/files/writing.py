@@ -7,26 +7,36 @@ import sys
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 from typing import IO, Any
 
-import numpy as np
 import polars as pl
 
-from dynaclust.base.arrays import Integers
+from dynaclust.base.arrays import Flags
 from dynaclust.base.atomic import check_writable, replacing
 from dynaclust.base.runtime import Job
 from dynaclust.data.rows import limits
 from dynaclust.files import numerals
 from dynaclust.files.arrays import as_npy
-from dynaclust.files.names import fold, unique_names
+from dynaclust.files.names import unique_names
 from dynaclust.files.opening import naming
-from dynaclust.files.source import Block, Labelled, Source
+from dynaclust.files.selecting import only
+from dynaclust.files.source import Additions, Block, Labelled, Source, making_way
+from dynaclust.files.stacked import Stacked
 from dynaclust.files.table import with_progress
 from dynaclust.files.workbook_writer import check_sheet_size, write_workbook
 
 CLUSTER = "cluster"
 _TEXT_SUFFIXES = {".csv": ",", ".tsv": "\t", ".tab": "\t", ".txt": "\t", ".dat": "\t", "": ","}
+# The suffixes that are written only from some inputs, and from which.
+_OWN_FORMATS = {
+    ".h5ad": "an h5ad file",
+    **dict.fromkeys([".fits", ".fit", ".vot", ".ecsv"], "a FITS, VOTable or ECSV file"),
+    **dict.fromkeys([".las", ".laz"], "a LAS or LAZ file"),
+    **dict.fromkeys([".geojson", ".json"], "a GeoJSON file"),
+}
+_UNPACKED_SUFFIXES = (".xlsx", ".parquet", ".npy", *_OWN_FORMATS)
 _LAST = {"ms": 8e15, "us": 8e18, "ns": 1e19}  # polars cannot spell later times.
 # pandas counts these periods as NumPy does.
 _PERIODS = {"Y-DEC": "Y", "A-DEC": "Y", "M": "M", "D": "D", "h": "h", "min": "m", "s": "s"}
@@ -51,57 +61,71 @@ class Destination:
             return cls(path, "/")
         suffix = Path(path.name.lower().removesuffix(".gz")).suffix
         packed = path.suffix.lower() == ".gz"
-        if suffix in _TEXT_SUFFIXES or (suffix in (".xlsx", ".parquet", ".npy") and not packed):
+        if suffix in _TEXT_SUFFIXES or (suffix in _UNPACKED_SUFFIXES and not packed):
             return cls(path, suffix)
         raise ValueError(
             f"{name}: the output's name must end in .csv, .tsv, .txt (each may add .gz), "
-            ".xlsx, .parquet, .npy, or / for a folder of Parquet files"
+            f"{', '.join(_UNPACKED_SUFFIXES)}, or / for a folder of Parquet files"
         )
 
-    def check_room(self, rows: int, columns: int) -> None:
+    def check(self, source: Source, rows: int, added: int) -> None:
+        if isinstance(source, Stacked) and self.kind in (".xlsx", *_OWN_FORMATS):
+            raise ValueError(f"{self.path}: pooled files go to a folder/, text or Parquet")
         if self.kind == ".xlsx":
-            check_sheet_size(rows + 1, columns + 1)
+            check_sheet_size(rows + 1, len(source.header) + added)
+        if self.kind == ".npy" and added > 1:
+            raise ValueError(f"{self.path}: .npy holds the labels alone, and no scores")
+        if self.kind in _OWN_FORMATS and self.kind not in source.writes:
+            raise ValueError(
+                f"{self.path}: {self.kind} is written only from {_OWN_FORMATS[self.kind]}; "
+                "try .csv or .parquet"
+            )
 
 
-def output_header(source: Source) -> list[str]:
-    """The input's header, in which an earlier cluster column has made way, and then ours."""
-    taken = set(map(fold, source.header))
-    header = []
-    for name in source.header:
-        if fold(name) == CLUSTER:
-            while fold(name) in taken:
-                name = f"{name.strip()}_old"
-            taken.add(fold(name))
-        header.append(name)
-    return [*header, CLUSTER]
+def output_suffix(name: str) -> str:
+    """For the labelled copy of a file so named: its own format, if that is written with rows."""
+    suffix = Path(name.lower()).suffix
+    return suffix if suffix in {*_TEXT_SUFFIXES, *_UNPACKED_SUFFIXES} - {"", ".npy"} else ".csv"
 
 
 def write_labelled(
     source: Source,
-    labels: Iterable[Integers],
+    labels: Iterable[pl.DataFrame],
     destination: Destination,
     job: Job,
     measured: Sequence[str] = (),
+    kept: Flags | None = None,
 ) -> None:
-    """`labels` come in chunks of any size. `measured` columns are numbers in a typed format."""
-    rows = _paired(with_progress(source.blocks(), "writing", job), iter(labels))
+    """`labels` are the columns to add to the `kept` rows, in chunks of any size.
+
+    `measured` columns are numbers in a typed format.
+    """
+    first = next(chunks := iter(labels))
+    chunks = chain([first], chunks)
+    header = [*making_way(source.header, first.columns), *first.columns]
+    rows = _paired(only(with_progress(source.blocks(), "writing", job), kept), chunks)
     if destination.path is None:
         with naming("standard output"):
-            _write_text(sys.stdout.buffer, source, rows, ",")
+            _write_text(sys.stdout.buffer, source, header, rows, ",")
         sys.stdout.flush()
         return
     with naming(destination.path), replacing(destination.path) as draft:
-        if destination.kind == ".xlsx":
+        if destination.kind in _OWN_FORMATS:
+            job.stage("writing")
+            added = {column.name: column.to_numpy() for column in pl.concat(chunks)}
+            source.write_back(draft, Additions(added, kept))
+        elif destination.kind == ".xlsx":
             flat = ((replace(b, cells=_spelt_out(source, b)), found) for b, found in rows)
-            write_workbook(draft, source, output_header(source), flat, measured)
+            write_workbook(draft, source, header, flat, measured)
         elif destination.kind == ".npy":
-            draft.write_bytes(as_npy(np.concatenate(list(labels))))
+            draft.write_bytes(as_npy(pl.concat(chunks)[CLUSTER].to_numpy()))
         elif destination.kind == "/":
             draft.mkdir()
-            for number, frame in enumerate(_typed_frames(source, rows, measured)):
-                frame.write_parquet(draft / f"part-{number:06}.parquet")
+            for number, frame in enumerate(_typed_frames(source, header, rows, measured)):
+                part = draft / f"part-{number:06}.parquet"
+                frame.write_parquet(part, metadata=dict(source.metadata))
         elif destination.kind == ".parquet":
-            _write_parquet(draft, _typed_frames(source, rows, measured))
+            _write_parquet(draft, _typed_frames(source, header, rows, measured), source)
         else:
             # Whoever saves CSV with semicolons has a spreadsheet that expects them.
             separator = _TEXT_SUFFIXES[destination.kind]
@@ -111,15 +135,15 @@ def write_labelled(
                 stream: Any = gzip.GzipFile("", "wb", 1, plain, 0) if packed else plain
                 with stream:
                     stream.write(b"\xef\xbb\xbf" * source.byte_order_mark)
-                    _write_text(stream, source, rows, separator)
+                    _write_text(stream, source, header, rows, separator)
 
 
-def _paired(blocks: Iterator[Block], labels: Iterator[Integers]) -> Labelled:
-    waiting: Integers = np.empty(0, dtype=np.int32)
+def _paired(blocks: Iterator[Block], labels: Iterator[pl.DataFrame]) -> Labelled:
+    waiting = next(labels)
     for block in blocks:
         count = len(block.lines)
         while len(waiting) < count and (more := next(labels, None)) is not None:
-            waiting = np.concatenate([waiting, more], dtype=np.int32)
+            waiting = waiting.vstack(more)
         if len(waiting) < count:
             raise ValueError("the input grew while it was being read")
         yield block, waiting[:count]
@@ -169,33 +193,40 @@ def _as_json(value: object) -> str:
         return str(value)
 
 
-def _write_text(file: IO[bytes], source: Source, rows: Labelled, separator: str) -> None:
+def _write_text(
+    file: IO[bytes], source: Source, header: Sequence[str], rows: Labelled, separator: str
+) -> None:
     def write(columns: Sequence[pl.Series]) -> None:
         # Through Python, a closed pipe or a full disk raises its usual error.
         buffer, frame = io.BytesIO(), _frame(columns, range(len(columns)))
         frame.write_csv(buffer, include_header=False, separator=separator)
         file.write(buffer.getbuffer())
 
-    write([pl.Series([name or None], dtype=pl.String) for name in output_header(source)])
+    write([pl.Series([name or None], dtype=pl.String) for name in header])
     for block, labels in rows:
-        write([*_spelt_out(source, block), pl.Series(labels)])
+        added = [_with_commas(c) if source.decimal == "," else c for c in labels]
+        write([*_spelt_out(source, block), *added])
+
+
+def _with_commas(column: pl.Series) -> pl.Series:
+    return column.cast(pl.String).str.replace(".", ",", literal=True)
 
 
 def _typed_frames(
-    source: Source, rows: Labelled, measured: Sequence[str]
+    source: Source, header: Sequence[str], rows: Labelled, measured: Sequence[str]
 ) -> Iterator[pl.DataFrame]:
-    names, chosen = unique_names(output_header(source)), set(measured)
+    names, chosen = unique_names(header), set(measured)
     for block, labels in rows:
         columns = [
             numerals.parse(cells, source.decimal)[0]
             if name in chosen and cells.dtype == pl.String
             else cells
-            for name, cells in zip(source.names, block.cells, strict=True)
+            for name, cells in zip(source.names, block.cells, strict=False)
         ]
-        yield _frame([*columns, pl.Series(labels)], names)
+        yield _frame([*columns, *labels], names)
 
 
-def _write_parquet(path: Path, frames: Iterator[pl.DataFrame]) -> None:
+def _write_parquet(path: Path, frames: Iterator[pl.DataFrame], source: Source) -> None:
     # polars cannot append to a Parquet file, but it joins files in bounded memory.
     with tempfile.TemporaryDirectory(prefix=".dynaclust-", dir=path.parent) as folder:
         parts: list[pl.LazyFrame] = []
@@ -208,4 +239,5 @@ def _write_parquet(path: Path, frames: Iterator[pl.DataFrame]) -> None:
                 part = Path(folder, str(len(parts)))
                 frame.write_parquet(part, compression="uncompressed", statistics=False)
                 parts.append(pl.scan_parquet(part, glob=False, hive_partitioning=False))
-        pl.concat(parts).sink_parquet(path, compression="snappy")
+        whole = pl.concat(parts, how="vertical_relaxed")
+        whole.sink_parquet(path, compression="snappy", metadata=dict(source.metadata))

@@ -40,6 +40,27 @@ def in_memory(values: Any) -> Any:
     return unmasked(values) if isinstance(values, np.ma.MaskedArray) else values
 
 
+def from_records(table: Any) -> Any:
+    """An astropy table or an array of records as a polars frame. Anything else stays as it is."""
+    kind = table.dtype if isinstance(table, np.ndarray) else None
+    if not (names := kind.names if kind is not None else getattr(table, "colnames", None)):
+        return table
+    import polars as pl
+
+    columns: dict[str, Floats] = {}
+    for name in names:
+        values = np.asarray(column := table[name])
+        if values.dtype.kind not in "biuf" or values.ndim not in (1, 2):
+            raise ValueError(f"column {name!r} does not hold numbers; choose the columns to fit")
+        values = values.astype(np.float32 if values.dtype.char == "f" else np.float64)
+        values[getattr(column, "mask", False)] = np.nan
+        parts = (
+            {f"{name}[{at}]": part for at, part in enumerate(values.T)} if values.ndim > 1 else {}
+        )
+        columns |= parts or {name: values}
+    return pl.DataFrame(columns)
+
+
 def is_plain_polars(table: Any) -> bool:
     if "polars" not in sys.modules or not isinstance(table, sys.modules["polars"].DataFrame):
         return False

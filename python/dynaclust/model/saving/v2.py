@@ -123,6 +123,7 @@ KINDS = {
             "columns": tuple_of(str, "columns"),
             "offset": optional(finite("columns")),
             "unit": optional(finite("columns")),
+            "transforms": optional(tuple_of(str, "columns")),
         },
     ),
     "metric": Kind(
