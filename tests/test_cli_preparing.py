@@ -215,6 +215,15 @@ def test_files_are_clustered_one_by_one_past_a_bad_one(run):
     assert {cell.data_type for cell in names} == {"s"}
 
 
+def test_a_file_beside_the_inputs_is_not_overwritten(run):
+    for name in ("in.npy", "more.npy"):
+        np.save(name, POINTS)
+    assert "in.csv is there already" in run("cluster in.npy more.npy -o .", 1)
+    assert read("in.csv").equals(TABLE)
+    for _ in range(2):
+        run("cluster in.npy more.npy -o out/")
+
+
 def test_pooled_files_share_their_clusters(run, sizes):
     TABLE[:150].write_csv("one.csv")
     TABLE[150:].select("b", "a", "n").write_parquet("two.parquet")

@@ -57,6 +57,11 @@ def _check(chosen: Namespace, each: Sequence[Namespace]) -> None:
     if len({Path(name).resolve() for name in chosen.files}) < len(chosen.files):
         raise ValueError("a file is named twice")
     check_outputs(each, chosen.files)
+    homes = {Path(name).resolve().parent for name in chosen.files}
+    # The user did not choose these names, and a file among the inputs may be data too.
+    for output in (Path(own.output) for own in each if own is not chosen):
+        if output.exists() and output.resolve().parent in homes:
+            raise ValueError(f"{output} is there already, beside the inputs; name another folder")
     if chosen.summary:
         summary_destination(chosen.summary)
 
