@@ -13,6 +13,7 @@ import pytest
 from PIL import Image
 
 import dynaclust as dc
+from worked_files import write_worked_files
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -59,6 +60,7 @@ def readers_folder(tmp_path):
         stars = np.random.default_rng(night).normal([50 + night, 20], 0.05, (300, 2))
         table = pl.DataFrame(stars, ["ra", "dec"])
         table.write_parquet(tmp_path / "survey" / f"night{night}.parquet")
+    write_worked_files(tmp_path)
     return tmp_path
 
 

@@ -9,6 +9,8 @@ import shapely
 from shapely.geometry import shape
 
 import dynaclust as dc
+from dynaclust.cli import main
+from dynaclust.data.scaling import Scaling
 from dynaclust.files.outlines import feature_collection
 
 
@@ -37,7 +39,8 @@ def shapes(collection):
 
 def traced(X, labels, on_sphere=False):
     summary = {"size": np.bincount(labels[labels >= 0])}
-    return shapes(feature_collection(X, labels, summary, (), on_sphere))
+    scaling = Scaling(("x", "y"), np.zeros(2), np.full(2, np.degrees(1)))
+    return shapes(feature_collection(X, labels, summary, scaling, on_sphere))
 
 
 def share_held(found, X, labels):
@@ -141,3 +144,45 @@ def test_longitude_comes_first_and_in_degrees():
 def test_other_widths_are_refused():
     with pytest.raises(ValueError, match="two columns, and this one has 3"):
         dc.FieldClustering().fit(np.eye(3)).outlines()
+
+
+@pytest.mark.parametrize(
+    ("names", "options"),
+    [
+        (["a", "b"], "--scale standard"),
+        (["a", "b"], "--transform arcsinh:5"),
+        (["lat", "lon"], "--transform log --scale minmax"),
+        (["lon", "lat"], "--metric haversine"),
+        (["a", "b"], "--method spiking"),
+    ],
+)
+def test_the_command_outlines_in_the_file_s_units(names, options, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    X = np.random.default_rng(0).lognormal(np.repeat([[1, 3], [4, 1]], 300, axis=0), 0.2)
+    pl.DataFrame(X, names).write_csv("in.csv")
+    assert main(f"cluster in.csv -q -o o.csv --outlines o.json --save m {options}".split()) == 0
+    labels, places = (
+        pl.read_csv("o.csv")["cluster"].to_numpy(),
+        X[:, :: -1 if names[0] == "lat" else 1],
+    )
+    found = shapes(json.loads((tmp_path / "o.json").read_text()))
+    assert share_held(found, places, labels) == 1
+    assert shapely.union_all(found).area < 0.3 * np.ptp(X, axis=0).prod()
+    if "spiking" not in options:
+        assert share_held(shapes(dc.load("m").outlines()), places, labels) > 0.95
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ("--outlines o.geojson", "two --columns, not 3"),
+        ("--outlines o.shp", "ends in .geojson"),
+        ("--report in.csv", "ends in .html"),
+    ],
+)
+def test_the_command_refuses_before_it_writes(options, message, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    pl.DataFrame(np.random.default_rng(0).random((50, 3)), list("xyz")).write_csv("in.csv")
+    assert main(f"cluster in.csv -o o.csv {options}".split()) != 0
+    assert message in capsys.readouterr().err
+    assert [path.name for path in tmp_path.iterdir()] == ["in.csv"]

@@ -10,6 +10,7 @@ import polars as pl
 import pytest
 
 import dynaclust as dc
+from dynaclust.cli import main
 from saved_models import FOLDER
 
 RANDOM = np.random.default_rng(0)
@@ -35,8 +36,9 @@ def explore(browser, tmp_path):
     page.on("dialog", lambda dialog: faults.append(dialog))
     page.on("request", lambda sent: sent.url.startswith("http") and faults.append(sent))
 
-    def opened(model, rows, **options):
-        dc.explore(model, rows, tmp_path / "page.html", **options)
+    def opened(model=None, rows=None):
+        if model is not None:
+            dc.explore(model, rows, tmp_path / "page.html")
         page.goto((tmp_path / "page.html").as_uri())
         page.wait_for_selector("#drawn:not(:empty)")
         return page
@@ -142,3 +144,32 @@ def test_what_is_wrong_is_named(tmp_path, monkeypatch):
     with pytest.raises(ImportError, match=r"pip install .*\[page\]"):
         dc.explore(model, X, tmp_path / "page.html")
     assert not list(tmp_path.iterdir())
+
+
+@pytest.fixture
+def reported(tmp_path, monkeypatch):
+    """The labelled rows of two files that were filtered and pooled."""
+    monkeypatch.chdir(tmp_path)
+    table = pl.DataFrame({"name": [f"cell {at}" for at in range(800)], "x": X[:, 0], "y": X[:, 1]})
+    table[::2].write_csv("a.csv")
+    table[1::2].write_parquet("b.parquet")
+    command = "cluster a.csv b.parquet --pool -q -o o.csv --report page.html --where x>0"
+    assert main(command.split()) == 0
+    return pl.read_csv("o.csv")
+
+
+def test_the_command_s_page_holds_only_the_chosen_rows(reported, tmp_path):
+    held = re.findall(r'"(cell \d+)"', (tmp_path / "page.html").read_text("utf-8"))
+    assert sorted(held) == sorted(reported["name"])
+
+
+def test_the_command_s_page_keeps_cells_with_their_rows(reported, explore):
+    page = explore()
+    rows, labels = drawn_labels(page)
+    assert labels == reported["cluster"][rows].to_list()
+    rows, files, names = page.evaluate(
+        """() => {
+        const {data} = [...Bokeh.documents[0].all_models].find((each) => each.data?.row)
+        return [[...data.row], data.cell0, data.cell1]}"""
+    )
+    assert list(zip(files, names, strict=True)) == reported[rows]["file", "name"].rows()

@@ -61,6 +61,8 @@ def _clash(chosen: argparse.Namespace) -> str | None:
         return "--columns and --scale do not apply to a matrix of distances"
     if chosen.distances and (chosen.transform or chosen.where or chosen.pool):
         return "--transform, --where and --pool do not apply to a matrix of distances"
+    if chosen.distances and (chosen.outlines or chosen.report):
+        return "--outlines and --report do not apply to a matrix of distances"
     if chosen.metric == "haversine" and chosen.transform not in (None, "none"):
         return "--transform does not apply to latitude and longitude"
     if chosen.method != "field" and (chosen.resolution or chosen.scores):
@@ -103,6 +105,8 @@ def _cluster(parser: argparse.ArgumentParser) -> None:
     )
     _outputs(parser)
     parser.add_argument("--summary", metavar="TABLE", help="write a row for each cluster")
+    parser.add_argument("--outlines", metavar="GEOJSON", help="write polygons round the clusters")
+    parser.add_argument("--report", metavar="HTML", help="write a page in which to explore them")
     parser.add_argument("--save", metavar="MODEL", help="save the model, for `dynaclust predict`")
     add = parser.add_argument_group("clustering").add_argument
     add(

@@ -17,6 +17,7 @@ from dynaclust.cli.fitting import ESTIMATORS, fit, parameters
 from dynaclust.cli.labelling import Labelling, added_columns, added_names
 from dynaclust.cli.preparing import prepare
 from dynaclust.cli.several import for_each_file, names_a_folder, open_tables, pooled, stacked
+from dynaclust.cli.showing import check_showable, show
 from dynaclust.cli.summary import Moments, summary_destination, summary_of, write_summary
 from dynaclust.data.metrics import Metric
 from dynaclust.data.rows.source import ArrayRows
@@ -64,6 +65,10 @@ def _check(chosen: Namespace, each: Sequence[Namespace]) -> None:
             raise ValueError(f"{output} is there already, beside the inputs; name another folder")
     if chosen.summary:
         summary_destination(chosen.summary)
+    if chosen.report:
+        from dynaclust.plot.page import require_bokeh
+
+        require_bokeh()
 
 
 @contextmanager
@@ -131,6 +136,7 @@ def _cluster_tables(
 ) -> tuple[Model, Labelling]:
     with open_tables(chosen, job) as tables, pooled(tables) as whole:
         whole, scaling = prepare(chosen, whole, tables)
+        check_showable(chosen, whole)
         if chosen.pool and not names_a_folder(chosen.output):
             outputs = [(stacked(tables, whole), tables)]
         else:
@@ -142,6 +148,8 @@ def _cluster_tables(
         _save(chosen, state, scaling)
         if chosen.plot:
             labelling.plot(chosen.plot, with_method=True)
+        if chosen.outlines or chosen.report:
+            show(chosen, whole, tables, scaling, state, holds_rows, job)
         for destination, (table, parts) in zip(destinations, outputs, strict=True):
             labelling.write(destination, table, parts)
     return state, labelling

@@ -8,8 +8,12 @@ from pathlib import Path
 from dynaclust.base.atomic import check_writable
 from dynaclust.files.source import Options
 
-_OUTPUTS = ("output", "plot", "save", "summary")
-_PLOT_SUFFIXES = (".png", ".pdf", ".svg", ".jpg", ".jpeg", ".tif", ".tiff")
+_OUTPUTS = ("output", "plot", "save", "summary", "outlines", "report")
+_SUFFIXES = {
+    "plot": (".png", ".pdf", ".svg", ".jpg", ".jpeg", ".tif", ".tiff"),
+    "outlines": (".geojson", ".json"),
+    "report": (".html", ".htm"),
+}
 
 
 def check_outputs(runs: Sequence[Namespace], inputs: Sequence[str]) -> None:
@@ -24,8 +28,8 @@ def check_outputs(runs: Sequence[Namespace], inputs: Sequence[str]) -> None:
         check_writable(path)
         if option != "output" and path.is_dir():
             raise ValueError(f"--{option} needs a file, but {name} is a folder")
-        if option == "plot" and path.suffix.lower() not in _PLOT_SUFFIXES:
-            raise ValueError(f"--plot needs a name that ends in {', '.join(_PLOT_SUFFIXES)}")
+        if option in _SUFFIXES and path.suffix.lower() not in _SUFFIXES[option]:
+            raise ValueError(f"--{option} needs a name that ends in {', '.join(_SUFFIXES[option])}")
         # A file in a folder of Parquet files is part of that input.
         places = [path.resolve(), *(path.resolve().parents if path.suffix == ".parquet" else ())]
         if clash := next(filter(None, map(taken.get, places)), None):

@@ -3,6 +3,7 @@
 import warnings
 from argparse import Namespace
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import cast
 
@@ -87,12 +88,8 @@ class Labelling:
             self._table.columns,
             self._scaling,
         )
-        if (
-            scaling.transforms and scaling.is_transformed and len(names) <= 3
-        ):  # Raw signals would crowd into one corner.
-            rows = Scaling(scaling.columns, transforms=scaling.transforms).apply(rows)
-            pairs = zip(names, scaling.transforms, strict=True)
-            names = [name if kind == "none" else f"{name} ({kind})" for name, kind in pairs]
+        if len(names) <= 3:
+            rows, names = replace(scaling, columns=tuple(names)).as_shown(rows)
         save_overview(Path(path), rows, added[CLUSTER].to_numpy(), names, scaling, state)
 
     def _predict(self, rows: Floats) -> pl.DataFrame:

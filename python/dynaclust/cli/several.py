@@ -18,7 +18,7 @@ from dynaclust.files.stacked import Stacked
 from dynaclust.files.table import Table, open_table
 from dynaclust.files.writing import output_suffix
 
-_FOR_EACH_FIT = ("plot", "save")
+_FOR_EACH_FIT = ("plot", "save", "outlines", "report")
 
 
 def names_a_folder(output: str | None) -> bool:

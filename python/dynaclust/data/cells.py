@@ -15,7 +15,7 @@ class Cells:
     numbers: Table
     names: list[str] | None = None  # Of the numbers' columns.
     # Text, dates, and whole numbers so long that they must be identifiers.
-    others: dict[str, NDArray[Any]] = field(default_factory=dict)
+    others: dict[str, Any] = field(default_factory=dict)
 
     @classmethod
     def of(cls, X: Any) -> "Cells":

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import repeat
 
 import numpy as np
 
@@ -20,6 +21,12 @@ def transform_named(name: str) -> Callable[[Floats], Floats]:
         if kind == "arcsinh" and 0 < (cofactor := float(number)) < math.inf:
             return lambda values: np.arcsinh(values / cofactor)
     raise ValueError(f"a transform is none, log, or arcsinh:C with C above 0, not {name!r}")
+
+
+def inverse_of(name: str) -> Callable[[Floats], Floats]:
+    if name in ("none", "log"):
+        return (lambda values: 10.0**values) if name == "log" else np.asarray
+    return lambda values: np.sinh(values) * float(name.partition(":")[2])
 
 
 @dataclass(frozen=True)
@@ -52,6 +59,20 @@ class Scaling:
             scaled = rows - self.offset
             scaled /= self.unit
         return scaled.astype(rows.dtype, copy=False) if rows.dtype.kind == "f" else scaled
+
+    def as_shown(self, rows: Floats) -> tuple[Floats, list[str]]:
+        """Transformed, since raw signals crowd into one corner, but not scaled; and their names."""
+        pairs = zip(self.columns, self.transforms or repeat("none"), strict=False)
+        names = [name if kind == "none" else f"{name} ({kind})" for name, kind in pairs]
+        return self._transformed(rows), names
+
+    def restore(self, scaled: Floats) -> Floats:
+        """The inverse of `apply`."""
+        rows = (
+            scaled if self.offset is None or self.unit is None else scaled * self.unit + self.offset
+        )
+        pairs = zip(self.transforms or repeat("none"), rows.T, strict=False)
+        return np.column_stack([inverse_of(name)(column) for name, column in pairs])
 
     @np.errstate(divide="ignore", invalid="ignore", over="ignore")
     def _transformed(self, rows: Floats) -> Floats:

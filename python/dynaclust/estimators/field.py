@@ -20,6 +20,7 @@ from dynaclust.base.checks import check_number
 from dynaclust.base.runtime import Job, running
 from dynaclust.base.sampling import Seed
 from dynaclust.data.labels import members
+from dynaclust.data.scaling import Scaling
 from dynaclust.estimators.base import Clusterer, warn_of_rows_not_finite
 from dynaclust.methods.options import FieldOptions
 from dynaclust.methods.stream import FittedRows, Stream
@@ -190,13 +191,12 @@ class FieldClustering(Clusterer[FieldModel]):
         if self.metric == "precomputed" or self.n_features_in_ != 2:
             has = "distances" if self.metric == "precomputed" else self.n_features_in_
             raise ValueError(f"outlines need a model of two columns, and this one has {has}")
-        places, labels = self._outlined(X)
-        names = getattr(self, "feature_names_in_", ())
-        if on_sphere and "scaling_" not in vars(self):
-            places = np.degrees(places, dtype=np.float64)
-        return feature_collection(places, labels, model.summary_columns(), names, on_sphere)
+        names = tuple(getattr(self, "feature_names_in_", "xy"))
+        scaling = vars(self).get("scaling_") or Scaling(names)
+        places, labels = self._outlined(X, scaling)
+        return feature_collection(places, labels, model.summary_columns(), scaling, on_sphere)
 
-    def _outlined(self, X: Any) -> tuple[Floats, Integers]:
+    def _outlined(self, X: Any, scaling: Scaling) -> tuple[Floats, Integers]:
         """Places in the units that `predict` takes, and their labels."""
         from dynaclust.methods.outlines import probe
 
@@ -206,10 +206,7 @@ class FieldClustering(Clusterer[FieldModel]):
             if "_fitted_rows" in vars(self) and (table := self._fitted_rows.table()) is not None:
                 return dense(table), self.model_.labels()
             places, labels = probe(self.model_, job, self.metric == "haversine")
-        scaling = vars(self).get("scaling_")
-        if scaling is not None and scaling.unit is not None:
-            places = places * scaling.unit + scaling.offset
-        return places, labels
+        return scaling.restore(places), labels
 
     @property
     def hierarchy_(self) -> Hierarchy:

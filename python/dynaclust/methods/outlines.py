@@ -4,7 +4,7 @@ A disc is rolled round a cluster's rows, and the outline is what it cannot reach
 Each cluster has a disc and a grid of its own, so a small one is traced as finely as a large one.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -19,6 +19,7 @@ from dynaclust.data.labels import members
 from dynaclust.model.field import FieldModel
 from dynaclust.model.hierarchy import Placement
 
+Inverse = Callable[[Floats], Floats]
 Polygon = list[Floats]  # Closed rings: the outer one anticlockwise, then its holes, clockwise.
 
 _RADIUS = 8  # The disc's, in cells.
@@ -36,9 +37,12 @@ EVERYWHERE = np.array([[-np.inf, -np.inf], [np.inf, np.inf]])
 
 
 def trace(
-    places: Floats, labels: Integers, count: int, bounds: Floats = EVERYWHERE
+    places: Floats, labels: Integers, count: int, bounds: Floats, inverses: Sequence[Inverse]
 ) -> list[list[Polygon]]:
-    """The polygons of each cluster. None reaches beyond the two corners of `bounds`."""
+    """The polygons of each cluster. None reaches beyond the two corners of `bounds`.
+
+    `inverses` take each axis to the units of the result. They must rise.
+    """
     kept = np.flatnonzero((labels >= 0) & finite_rows(places))
     kept = kept[np.argsort(places[kept, 0])]
     places, labels = places[kept].astype(np.float64), labels[kept]
@@ -58,7 +62,7 @@ def trace(
             up = places[strip, 1]
             others = places[strip][(labels[strip] != cluster) & (up > low[1]) & (up < high[1])]
             depth = _depth((own - low) / cell, (others - low) / cell)
-            yield from _contours(depth, low, cell, bounds)
+            yield from _contours(depth, low, cell, bounds, inverses)
 
     return [list(polygons(cluster)) if len(groups[cluster]) else [] for cluster in range(count)]
 
@@ -121,13 +125,15 @@ def _depth(own: Floats, others: Floats) -> Floats:
     return signed
 
 
-def _contours(depth: Floats, low: Floats, cell: Floats, bounds: Floats) -> Iterator[Polygon]:
+def _contours(
+    depth: Floats, low: Floats, cell: Floats, bounds: Floats, inverses: Sequence[Inverse]
+) -> Iterator[Polygon]:
     axes = []
     for axis, (least, most) in enumerate(bounds.T):
         nodes = low[axis] + cell[axis] * np.arange(depth.shape[axis])
         kept = (nodes + cell[axis] > least) & (nodes - cell[axis] < most)
         depth = depth.compress(kept, axis)
-        axes.append(nodes[kept].clip(least, most))
+        axes.append(inverses[axis](nodes[kept].clip(least, most)))
     contours = contour_generator(axes[0], axes[1], depth.T, fill_type=FillType.OuterOffset)
     filled: Any = contours.filled(0, np.inf)
     for points, offsets in zip(*filled, strict=True):
@@ -139,14 +145,19 @@ def probe(model: FieldModel, job: Job, on_sphere: bool) -> tuple[Floats, Integer
     summary, floors = model.summary_columns(), _floors(model)
     bounds = np.outer([-1, 1], [np.pi / 2, np.inf]) if on_sphere else EVERYWHERE
     found = [np.empty((0, 2))] * model.n_clusters
+    basins = model.hierarchy.basins
+    parts = members(np.where(basins.mass > 0, model.cluster_of_basin, -1), model.n_clusters)
     for cluster, centre in enumerate(summary["centre"]):
         half = _PROBED_SPREADS * summary["spread"][cluster]
         low, high = np.maximum(centre - half, bounds[0]), np.minimum(centre + half, bounds[1])
-        side = int(np.clip(4 * np.sqrt(summary["size"][cluster]), 32, 128)) | 1
+        side = int(np.clip(4 * np.sqrt(summary["size"][cluster]), 48, 128)) | 1
+        # A tight clump can fall between the probes, but has a basin of its own.
+        clumps = basins.centre[parts[cluster]]
         found[cluster] = centre[None]
         # Each round closes in on what the last one hit, since the axes may be in unlike units.
         for _ in range(8):
             places = np.stack(np.meshgrid(*np.linspace(low, high, side).T), axis=-1).reshape(-1, 2)
+            places = np.vstack([places, clumps])
             placed = model.medium.place(places, job)
             is_own = (placed.basin >= 0) & (model.cluster_of_basin[placed.basin] == cluster)
             if (hit := is_own & (placed.level >= floors[cluster])).any():

@@ -34,7 +34,8 @@ export default ({chart, dots, rows, tree, page: settings}) => {
     element("drawn").textContent =
       `Showing ${number(found.length)} of ${number(page.total)} rows.` +
       (inView > found.length ? " Zoom in for more." : "") +
-      (x.length < page.total ? ` This page holds ${number(x.length)}; the table counts all.` : "")
+      (x.length < page.total ? ` This page holds ${number(x.length)}; the table counts all.` : "") +
+      (page.sampled_from > page.total ? ` They are a sample of ${number(page.sampled_from)}.` : "")
   }
 
   function list() {

@@ -24,7 +24,9 @@ _MOST_CUT_CELLS = 500_000
 _MOST_LISTED = 500
 _MOST_DRAWN = 30_000  # At a time. Zooming in brings the others.
 _LEAST_DRAWN = 10  # Of a small cluster.
-_HOVERED_NUMBERS, _HOVERED_TEXTS, _MOST_CHARACTERS = 16, 6, 160
+_HOVERED_NUMBERS = 16
+HOVERED_TEXTS = 6
+_MOST_CHARACTERS = 160
 _MARKERS = 4
 _LEAST_EFFECT = 0.5
 
@@ -40,13 +42,23 @@ def require_bokeh() -> None:
     try:
         import bokeh  # noqa: F401
     except ImportError:
-        raise ImportError('the page needs Bokeh: pip install "dynaclust[page]"') from None
+        raise ModuleNotFoundError('the page needs Bokeh: pip install "dynaclust[page]"') from None
 
 
 def save_page(
-    path: str | os.PathLike[str], cells: Cells, plane: Plane, leaves: Integers, state: object
+    path: str | os.PathLike[str],
+    cells: Cells,
+    plane: Plane,
+    leaves: Integers,
+    state: object,
+    *,
+    compared: Floats | None = None,
+    sampled_from: int = 0,
 ) -> None:
-    """`leaves` are the rows' basins if the state is a field's, and otherwise their labels."""
+    """`leaves` are the rows' basins if the state is a field's, and otherwise their labels.
+
+    Markers are found in `compared`, if the cells' numbers were transformed to be clustered.
+    """
     require_bokeh()
     if isinstance(state, FieldModel):
         cuts, start = _cuts(state)
@@ -62,7 +74,10 @@ def save_page(
 
     names = cells.names or [f"Column {at}" for at in range(cells.numbers.shape[1])]
     names = [_shortened(name, 60) for name in names]
-    sums, sizes = Sums.of(cells.numbers, leaves, tree.shape[1]), np.bincount(leaves + 1)
+    sums, sizes = (
+        Sums.of(cells.numbers if compared is None else compared, leaves, tree.shape[1]),
+        np.bincount(leaves + 1),
+    )
     tables = [_table(cut, sums, np.pad(sizes, (0, tree.shape[1] + 1 - len(sizes)))) for cut in cuts]
     labels = look_up(cuts[start].cluster_of_leaf, leaves)
     up = np.random.default_rng(0).random(len(labels)) if plane.y is None else plane.y
@@ -71,8 +86,9 @@ def save_page(
     marked = [column for row in tables[start]["rows"] for column, _ in row[3]]
     hovered = list(dict.fromkeys([*marked, *range(len(names))]))
     hovered = sorted(hovered[:_HOVERED_NUMBERS])
-    texts = dict(list(cells.others.items())[:_HOVERED_TEXTS])
+    texts = dict(list(cells.others.items())[:HOVERED_TEXTS])
     page = {"cuts": tables, "start": start, "total": len(labels), "box": box}
+    page["sampled_from"] = sampled_from
     page |= {"most_drawn": _MOST_DRAWN, "colours": hex_colours(np.r_[:256, NOISE])}
     # Names that no table shows can be left out, and there may be very many.
     shown = {column for table in tables for row in table["rows"] for column, _ in row[3]}
@@ -193,7 +209,7 @@ def _html(
         args={"rows": rows},
         code="""const column = rows.data[format], cell = column[value]
         if (!format.startsWith("cell") || typeof cell == "string") return String(cell)
-        return String(Number(cell.toPrecision(column.BYTES_PER_ELEMENT == 4 ? 7 : 12)))""",
+        return String(Number(cell.toPrecision(column.BYTES_PER_ELEMENT == 4 ? 7 : 10)))""",
     )
     tips = [("Row", "@at{row}"), ("Cluster", "@cluster")]
     tips += [(name, f"@at{{cell{at}}}") for at, name in enumerate(titles)]
