@@ -1,7 +1,5 @@
 """The field paper's equations, as slowly and literally as NumPy allows. Lengths are in cells."""
 
-import itertools
-
 import numpy as np
 
 
@@ -43,14 +41,6 @@ def euler_states(w, s, u, h, tau, time_step, steps, theta=heaviside):
         u = states[-1]
         states.append(u + time_step / tau * (-u + w @ theta(u) + np.ravel(s) - h))
     return np.reshape(states, (steps + 1, *np.shape(s)))
-
-
-def first_crossings(states, time_step):
-    times = np.full(states[0].shape, np.inf)
-    for step, (before, after) in enumerate(itertools.pairwise(states)):
-        new = (after > 0) & np.isinf(times)
-        times[new] = (step + before[new] / (before[new] - after[new])) * time_step
-    return times
 
 
 def binned(points, weights, shape):

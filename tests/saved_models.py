@@ -23,6 +23,8 @@ FOLDER = Path(__file__).parent / "data"
 APPROXIMATE = ("cells", "sketch")
 # Large files that add no kind of record, so only version 1 has them.
 _ALIKE = ("grid-line", "grid-solid", "grid-nested", "grid-rounded", "grid-lattice", "flat")
+# Kinds that version 1 lacks. Name them after the version to fit and write only these.
+_SINCE_VERSION_2 = ("sites", "sites-cells")
 _SHARES = ("probabilities_", "outlier_scores_")
 
 
@@ -87,6 +89,8 @@ CASES = {
     "grid-scaled": (Field(), named, 500),
     "grid-lattice": (Field(), drawn(2, digits=4), 40_000),
     "grid-streamed": (Field(bandwidth=1), drawn(1), 400),
+    "sites": (Field(), drawn(3, digits=0), 1500),
+    "sites-cells": (Field(), drawn(2, digits=4), 150_000),
     "flat": (Field(), turned, 400),
     "flat-whitened": (Field(metric="mahalanobis", noise=False), drawn(2), 300),
     "flat-sphere": (Field(metric="haversine"), drawn(2, times=0.005), 300),
@@ -162,16 +166,16 @@ def fit(name, path):
         X.to_csv(table := path.with_suffix(".csv"), index=False)
         assert main(["cluster", str(table), "-q", "-o", f"{path}.npy", "--save", str(path)]) == 0
         return
-    if name in ("grid-streamed", "grid-lattice"):
+    if name in ("grid-streamed", "grid-lattice", "sites-cells"):
         import dask.array
 
         X = dask.array.from_array(X)
     dc.save(estimator.fit(X), path)
 
 
-def write(version, path):
-    for name in CASES:
-        if version == 1:
+def write(version, names, path):
+    for name in names or CASES.keys() - _SINCE_VERSION_2:
+        if version == 1 or name in _SINCE_VERSION_2:
             fit(name, path)
             found = answers(dc.load(path), new_rows(name))
             # Single precision halves the files, and is far finer than any change worth catching.
@@ -189,4 +193,4 @@ def write(version, path):
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
     with tempfile.TemporaryDirectory() as folder:
-        write(int(sys.argv[1]), Path(folder) / "a.model")
+        write(int(sys.argv[1]), sys.argv[2:], Path(folder) / "a.model")

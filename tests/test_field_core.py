@@ -92,35 +92,6 @@ def test_euler_steps_follow_equation_2_6(shape, steepness):
     assert changes[-1] == pytest.approx(abs(expected[-1] - expected[-2]).max(), abs=1e-5)
 
 
-@pytest.mark.parametrize("shape", SHAPES)
-@pytest.mark.parametrize("terms", [BALANCED, [(1.5, 1.0), (4.0, -0.9)], []])
-def test_ignition_times_are_the_first_crossings(shape, terms):
-    s = hills(shape) + np.float32(0.02) * (noise(shape) > 0.9)
-    weights = sum((slow.gaussian_weights(shape, *t) for t in terms), np.zeros((s.size, s.size)))
-    states = slow.euler_states(weights, s, np.full(shape, -1), 0.003, 2, 0.25, 48)
-    expected = slow.first_crossings(states, 0.25)
-    dynamics = core.Dynamics(gaussians(terms), 0.003, 2, 0.25)
-    times = core.ignition_times(s, dynamics, -1, 48, RUNNER)
-    # Rounded weights can move a cell that only just crosses zero into another step.
-    assert np.isclose(times, expected, atol=0.05).mean() > 0.97
-
-
-@pytest.mark.parametrize("shape", [(700, 401), (70, 60, 65), (3, 100_000)])
-def test_sleeping_tiles_and_slabs_agree_with_the_dense_integrator(shape):
-    s = hills(shape) * (ndimage.uniform_filter(noise(shape, 1), 30) > 0.5)
-    dynamics = core.Dynamics(gaussians([(1.3, 0.5, 3), (2.6, -0.5, 3)]), 0.003, 1, 0.125)
-    field = core.Integrator(dynamics, s, np.full(shape, -1.0))
-    states = [field.state()]
-    for _ in range(30):
-        field.step(RUNNER)
-        states.append(field.state())
-    expected = slow.first_crossings(states, 0.125)
-    times = core.ignition_times(s, dynamics, -1, 30, RUNNER)
-    ignited = np.isfinite(times) | np.isfinite(expected)
-    assert 0.01 < ignited.mean() < 0.5
-    assert np.isclose(times, expected, atol=0.02)[ignited].mean() > 0.97
-
-
 @pytest.mark.parametrize("shape", [(30,), (7, 9), (4, 5, 6), (1, 8)])
 def test_binning_shares_each_weight_linearly(shape):
     random = np.random.default_rng(0)
@@ -170,9 +141,7 @@ def test_a_flat_top_is_one_peak():
 def every_stage(shape, runner):
     s = hills(shape)
     wide = core.Kernel([core.Gaussian(1.1, 2), core.Gaussian(30, -2)], [core.Ball(3, 0.01)], -1e-6)
-    results = [
-        core.ignition_times(s, core.Dynamics(gaussians(BALANCED), 0, 1, 0.2), -1, 20, runner)
-    ]
+    results = []
     for steepness in (0, 5):
         field = core.Integrator(core.Dynamics(wide, 0.1, 1, 0.3, steepness), s, s - 0.1)
         results += [np.array([field.step(runner) for _ in range(3)]), field.state()]

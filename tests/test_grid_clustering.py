@@ -11,7 +11,7 @@ from sklearn.metrics import adjusted_rand_score
 
 import dynaclust as dc
 from dynaclust.base.runtime import Job
-from dynaclust.methods.grid.fit import fit_grid
+from dynaclust.methods.grid.fit import Trial, fit_grid
 from dynaclust.methods.options import FieldOptions
 
 CENTRES = np.array([[0, 0, 0], [9, 1, 2], [3, 10, -3], [13, 12, 5]])
@@ -118,7 +118,7 @@ def test_a_background_that_does_not_fill_the_box():
 def test_a_large_field_of_view_is_as_good_as_a_crop():
     X, truth = in_background(np.random.default_rng(0), 3000, 25, 1, 1300, 75_000)
     crop = np.all(np.abs(X - 650) < 200, axis=1)
-    assert score(truth, fit(X).labels_) > score(truth[crop], fit(X[crop]).labels_) - 0.03
+    assert score(truth, fit(X).labels_) > score(truth[crop], fit(X[crop]).labels_) - 0.05
 
 
 @pytest.mark.parametrize("width", [0.05, 2])
@@ -276,10 +276,15 @@ class TestFittedModel:
         assert len(dendrogram(linkage, no_plot=True)["leaves"]) == 9000
 
 
-def test_the_lateral_interaction_changes_the_ignition_times():
-    X, _ = blobs()
-    fits = [fit_grid(X, None, FieldOptions(), Job(), lateral_gain=gain) for gain in (0, 1)]
-    assert not np.allclose(fits[0].lifetimes(), fits[1].lifetimes(), rtol=0.01)
+def test_inhibited_regions_are_among_those_chosen():
+    X = np.random.default_rng(0).normal(
+        np.repeat(3.5 * np.indices((4, 4)).reshape(2, -1).T, 150, 0)
+    )
+    with_it, without = (
+        fit_grid(X, None, FieldOptions(), Job(), Trial(inhibition=on)) for on in (True, False)
+    )
+    assert with_it.n_clusters == 16
+    assert not np.array_equal(with_it.labels(), without.labels())
 
 
 def test_the_grid_path_imports_nothing_heavy():

@@ -2,16 +2,17 @@
 
 import numpy as np
 import pytest
+from scipy.spatial import KDTree
 
+import dynaclust as dc
 from dynaclust import _core
 from dynaclust._core import grid as core
 from dynaclust.base.runtime import Job
-from dynaclust.methods.grid.fit import fit_grid
-from dynaclust.methods.options import FieldOptions
 
-NO_LATTICES = np.empty((0, 3, 3))
-NO_ROUTES = core.Atlas(NO_LATTICES, NO_LATTICES, [], [], [], [])
+CENSUS = np.zeros(1)
+NO_CELL, MARGIN = 32767, 0.0618033988749895
 each_width = pytest.mark.parametrize("columns", [1, 2, 3])
+pytestmark = pytest.mark.filterwarnings("ignore:.*rows hold NaN")
 
 
 @pytest.fixture(params=_core.supported_isas())
@@ -29,60 +30,42 @@ def blobs(rows, columns, spread=1.0):
     return X
 
 
-def positions(lattice, X):
-    origin, scale, extent = lattice[:, : X.shape[1]]
-    exact = (X - origin) * scale
-    return exact, np.clip(exact, 0, extent - 1)
-
-
-def flat(lattice, nodes):
-    return np.ravel_multi_index(nodes.astype(int).T, lattice[2, : nodes.shape[1]].astype(int))
-
-
-def literal_place(medium, X):
-    basins, levels = np.full(len(X), -1), np.zeros(len(X))
-    patch_of = np.where(np.isfinite(X).all(axis=1), 0, -1)
-    first_cells = np.append(0, np.cumsum(medium.grids[:, 2].prod(axis=1))).astype(int)
-    for patch, (grid, rounding) in enumerate(zip(medium.grids, medium.roundings, strict=True)):
-        rows = np.flatnonzero(patch_of == patch)
-        origin, scale, extent = rounding[:, : X.shape[1]]
-        node = np.floor(positions(rounding, X[rows])[1] + 0.5)
-        seen = np.where(extent > 1, origin + node / np.where(scale > 0, scale, 1), X[rows])
-        inside = positions(grid, seen)[1]
-        targets = medium.targets[first_cells[patch] + flat(grid, inside + 0.5)]
-        level = np.zeros(len(rows))
-        for corner in np.ndindex((2,) * X.shape[1]):
-            cell = np.minimum(np.floor(inside) + corner, grid[2, : X.shape[1]] - 1)
-            share = np.where(corner, inside % 1, 1 - inside % 1).prod(axis=1)
-            level += share * medium.levels[first_cells[patch] + flat(grid, cell)]
-        outside = np.square(np.subtract(*positions(grid, X[rows]))).sum(axis=1)
-        fade = np.exp(-outside / (2 * medium.bandwidths[patch] ** 2))
-        patch_of[rows], basins[rows] = -2 - targets, targets
-        levels[rows] = level * np.where(outside > X.shape[1], fade, 1)
-    return np.where(levels > np.append(medium.floors, 0)[basins], basins, -1), levels
+def literal_sites(sites, X):
+    """For finite rows with no ties: the site that each takes after, and its distance from it."""
+    placed = (X - sites.frame[2 : 2 + X.shape[1]]) * sites.frame[1] + MARGIN
+    distances, nearest = KDTree(sites.points).query(placed)
+    for depth in set(sites.depths) - {NO_CELL}:
+        own = np.flatnonzero(sites.depths == depth)
+        cells = KDTree(np.floor(sites.points[own] * 2.0**depth))
+        apart, cell = cells.query(np.floor(placed * 2.0**depth))
+        distances[apart == 0], nearest[apart == 0] = 0, own[cell[apart == 0]]
+    return nearest, distances
 
 
 @each_width
-@pytest.mark.parametrize("rows", [500, 40_000])
-def test_rows_fall_where_the_literal_descent_puts_them(columns, rows):
-    medium = fit_grid(blobs(rows, columns), None, FieldOptions(), Job()).medium
+@pytest.mark.parametrize("rows", [500, 150_000])
+def test_a_row_takes_after_its_cell_or_else_the_nearest_site(columns, rows):
+    sites = dc.FieldClustering().fit(blobs(rows, columns)).model_.medium
+    assert (sites.depths != NO_CELL).any() == (rows > 500)
     X = blobs(20_003, columns, spread=2.5)
-    basins, levels = literal_place(medium, X)
-    found = medium.place(X, Job())
-    assert len(np.unique(basins)) > 3
-    assert np.array_equal(found.basin, basins)
-    np.testing.assert_allclose(found.level, levels, rtol=1e-3, atol=1e-6)
+    found, finite = sites.place(X, Job()), np.isfinite(X).all(axis=1)
+    site, distance = literal_sites(sites, X[finite])
+    beyond = (distance / sites.reaches[site]) ** 2
+    assert (found.basin[~finite] == -1).all()
+    assert len(np.unique(found.basin)) > 3
+    assert np.array_equal(found.basin[finite], np.where(beyond > 1, -1, sites.basins[site]))
+    np.testing.assert_allclose(found.level[finite], sites.levels[site] / (1 + beyond) ** 2, 1e-4)
 
 
 @each_width
-def test_remembered_places_are_those_of_a_fresh_atlas(columns, isa):
-    medium = fit_grid(blobs(40_000, columns), None, FieldOptions(), Job()).medium
-    X = blobs(600_000, columns, spread=2)
-    medium.place(X[::-1], Job())
-    remembered = medium.place(X[:4000], Job())
-    fresh = core.Atlas(*medium._arrays()).place(X[:4000], Job().runner)
-    assert np.array_equal(remembered.basin, fresh[0])
-    assert np.array_equal(remembered.level, fresh[1])
+def test_each_site_of_a_large_table_has_the_weight_of_its_rows(columns):
+    X = blobs(150_000, columns)
+    weights = np.arange(len(X)) % 4.0
+    model = dc.FieldClustering(noise=False).fit(X, sample_weight=weights)
+    basins, finite = model.hierarchy_.rows.basin, np.isfinite(X).all(axis=1)
+    assert np.array_equal(
+        model.hierarchy_.basins.mass, np.bincount(basins[finite], weights[finite])
+    )
 
 
 @each_width
@@ -90,7 +73,7 @@ def test_remembered_places_are_those_of_a_fresh_atlas(columns, isa):
 def test_a_census_holds_the_distinct_rows(columns, dtype, isa):
     X = np.round(blobs(40_005, columns)).astype(dtype)
     weights = np.arange(len(X)) % 4.0
-    survey = core.Survey(NO_ROUTES, NO_LATTICES)
+    survey = core.Survey(CENSUS)
     survey.add(X, weights, Job().runner)
     finite = np.isfinite(X).all(axis=1)
     kept = finite & (weights > 0)
@@ -102,15 +85,3 @@ def test_a_census_holds_the_distinct_rows(columns, dtype, isa):
     assert np.array_equal(head[4:].reshape(2, 3)[:, :columns], [distinct.min(0), distinct.max(0)])
     assert np.array_equal(sites[:, :columns], distinct)
     assert np.array_equal(sites[:, 3], np.bincount(which.ravel(), weights[kept]))
-
-
-@each_width
-def test_counts_are_those_of_the_nearest_nodes(columns, isa):
-    lattice = np.array([[-1.0, 0.3, 2], [1.7, 0.9, 1.1], [31, 17, 9]])
-    lattice[1:, columns:] = [[0], [1]]
-    X = blobs(100_001, columns)
-    survey = core.Survey(NO_ROUTES, lattice[None])
-    survey.add(X, None, Job().runner)
-    nodes = flat(lattice, positions(lattice, X[np.isfinite(X).all(axis=1)])[1] + 0.5)
-    on_the_lattice = survey.findings().reshape(-1, 2)[:-1]
-    assert np.array_equal(on_the_lattice.T, np.unique(nodes, return_counts=True))

@@ -8,7 +8,7 @@
 #include <string>
 
 #include "dynaclust/field/binning.hpp"
-#include "dynaclust/field/ignition.hpp"
+#include "dynaclust/field/integrator.hpp"
 #include "dynaclust/field/regions.hpp"
 #include "dynaclust/isa.hpp"
 
@@ -19,7 +19,6 @@ namespace {
 const Gaussian kBlur{1.3};
 const Dynamics kNarrow{Kernel{{{1.3, 0.1}, {2.6, -0.1}}}, 0.003, 1, 0.125};
 const Dynamics kWide{Kernel{{{1.3, 0.1}, {65, -0.1}}}, 0.003, 1, 0.125};
-const Dynamics kStamped{Kernel{{{1.3, 0.1, 3}, {2.6, -0.1, 3}}}, 0.003, 1, 0.125};
 
 double fastest_seconds(const std::function<void()>& work) {
   double best = HUGE_VAL, spent = 0;
@@ -157,8 +156,6 @@ void run(int dimensions, std::size_t side, const std::string& wanted) {
       {"Euler step", flops_of(terms[0]) + flops_of(terms[1]) + 6.0 * cells, 20 * cells,
        [&](const Runner& runner) { narrow.step(runner); }},
       {"Euler step, gamma 50", 0, 20 * cells, [&](const Runner& runner) { wide.step(runner); }},
-      {"ignition, 48 steps", 0, 0,
-       [&](const Runner& runner) { ignition_times(input, shape, kStamped, -1, 48, runner); }},
       {"label regions", 0, 8 * cells,
        [&](const Runner& runner) { label_regions(state, shape, labels, runner); }},
   };

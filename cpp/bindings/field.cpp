@@ -1,7 +1,7 @@
 #include "bindings.hpp"
 #include "dynaclust/errors.hpp"
 #include "dynaclust/field/binning.hpp"
-#include "dynaclust/field/ignition.hpp"
+#include "dynaclust/field/integrator.hpp"
 #include "dynaclust/field/regions.hpp"
 
 namespace dynaclust::bindings {
@@ -97,19 +97,6 @@ void bind_field(py::module_& parent) {
                        shape);
       },
       "grid"_a, "kernel"_a, "runner"_a);
-
-  module.def(
-      "ignition_times",
-      [](const Array<float>& input, const Dynamics& dynamics, float initial_state, int steps,
-         const Runner& runner) {
-        const GridShape shape = shape_of(input);
-        return to_grid(without_gil([&] {
-                         return ignition_times(view(input), shape, dynamics, initial_state, steps,
-                                               runner);
-                       }),
-                       shape);
-      },
-      "input"_a, "dynamics"_a, "initial_state"_a, "steps"_a, "runner"_a);
 }
 
 }  // namespace dynaclust::bindings

@@ -31,6 +31,13 @@ py::tuple spanned(const Array<float>& births, const Array<double>& mass,
 void bind_hierarchy(py::module_& module) {
   py::module_ hierarchy = module.def_submodule("hierarchy");
   hierarchy.def("span_basins", &spanned);
+  hierarchy.def(
+      "label_basins", [](const Array<std::int32_t>& basins, const Array<std::int32_t>& label_of) {
+        py::array_t<std::int32_t> labels(basins.size());
+        const Span<std::int32_t> written{labels.mutable_data(), std::size_t(basins.size())};
+        without_gil([&] { label_basins(view(basins), view(label_of), written); });
+        return labels;
+      });
   hierarchy.def("grow_from_seeds", [](std::int32_t basin_count, const Array<std::int32_t>& pairs,
                                       const Array<std::int32_t>& seeds) {
     return to_array(grow_from_seeds(basin_count, to_joins(pairs), view(seeds)));

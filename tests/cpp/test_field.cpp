@@ -4,7 +4,7 @@
 
 #include "check.hpp"
 #include "dynaclust/field/binning.hpp"
-#include "dynaclust/field/ignition.hpp"
+#include "dynaclust/field/integrator.hpp"
 #include "dynaclust/field/regions.hpp"
 #include "dynaclust/isa.hpp"
 
@@ -12,11 +12,10 @@ using namespace dynaclust;
 
 namespace {
 
-// Sizes on both sides of a vector, a tile, a stamp and a slab.
+// Sizes on both sides of a vector and a slab.
 const std::vector<std::vector<std::size_t>> kShapes = {
     {1},      {5},        {67},      {1, 33},     {33, 1},     {9, 17},
     {40, 64}, {523, 509}, {2, 3, 4}, {1, 20, 50}, {21, 9, 35}, {70, 64, 60}};
-const Dynamics kBalanced{Kernel{{{1.3, 0.3, 3}, {2.6, -0.3, 3}}}, 0.003, 1, 0.25};
 
 // Uniform values in a random fiftieth of the cells, and zero elsewhere.
 std::vector<float> specks(const GridShape& shape) {
@@ -31,8 +30,7 @@ std::vector<float> every_stage(const GridShape& shape, const Runner& runner) {
   const std::vector<float> input = specks(shape);
   const Kernel mixed{{{1.1, 2}, {30, -2}}, {{3, 0.01}}, -1e-6};
   Integrator field(shape, {mixed, 0.1, 1, 0.3, 5}, input, input);
-  std::vector<float> results = ignition_times(input, shape, kBalanced, -1, 8, runner);
-  results.push_back(field.step(runner));
+  std::vector<float> results{field.step(runner)};
   results.insert(results.end(), field.state().begin(), field.state().end());
   std::vector<std::int32_t> labels(shape.cells());
   label_regions(field.state(), shape, labels, runner);
@@ -52,41 +50,6 @@ TEST(every_instruction_set_and_thread_count_agrees) {
     }
   }
   use_isa(isa_name(usual));
-}
-
-TEST(stamps_ignite_the_cells_that_convolution_does) {
-  const Dynamics broad{Kernel{{{2, 3}, {5, -2.5}}}, 0.003, 1, 0.25};
-  for (const auto& extents : kShapes) {
-    const GridShape shape(extents);
-    const Dynamics& dynamics = shape.cells() > 10000 ? kBalanced : broad;
-    const std::vector<float> input = specks(shape);
-    const std::vector<float> times = ignition_times(input, shape, dynamics, -1, 12, Runner());
-    Integrator field(shape, dynamics, input, std::vector<float>(shape.cells(), -1));
-    std::vector<bool> ignited(shape.cells());
-    for (int step = 0; step < 12; ++step) {
-      field.step(Runner());
-      for (std::size_t i = 0; i < times.size(); ++i)
-        ignited[i] = ignited[i] || field.state()[i] > 0;
-    }
-    std::size_t both = 0, either = 0;
-    for (std::size_t i = 0; i < times.size(); ++i) {
-      both += ignited[i] && std::isfinite(times[i]);
-      either += ignited[i] || std::isfinite(times[i]);
-    }
-    CHECK(both > 0 && both >= 0.98 * either);
-  }
-}
-
-TEST(grids_may_be_ignited_side_by_side) {
-  const Runner runner;
-  std::vector<std::vector<float>> times(kShapes.size());
-  const auto ignite = [&](std::size_t index) {
-    const GridShape shape(kShapes[index]);
-    return ignition_times(blur(specks(shape), shape, {1.3, 9}, runner), shape, kBalanced, -1, 6,
-                          runner);
-  };
-  runner.parallel_for(times.size(), [&](std::size_t index) { times[index] = ignite(index); });
-  for (std::size_t index = 0; index < times.size(); ++index) CHECK(times[index] == ignite(index));
 }
 
 TEST(a_blur_of_any_width_keeps_the_mass_of_a_point) {
@@ -127,13 +90,7 @@ TEST(regions_join_through_faces_and_cells_climb_to_their_peaks) {
 TEST(the_field_refuses_what_it_cannot_do) {
   using Refusal = std::invalid_argument;
   const std::vector<float> input(4);
-  const auto ignite = [&](const Dynamics& dynamics, float start) {
-    return check::throws<Refusal>(
-        [&] { ignition_times(input, GridShape({4}), dynamics, start, 1, Runner()); });
-  };
-  CHECK(!ignite(kBalanced, -1));
-  CHECK(ignite(kBalanced, 1));
-  CHECK(ignite({Kernel{{{50}}}, 0, 1, 0.1}, -1));
-  CHECK(ignite({Kernel{}, 0, 1, 2.5}, -1));
+  CHECK(check::throws<Refusal>(
+      [&] { Integrator(GridShape({4}), {Kernel{}, 0, 1, 2.5}, input, input); }));
   CHECK(check::throws<Refusal>([] { GridShape({1 << 16, 1 << 16}); }));
 }

@@ -137,21 +137,6 @@ TEST(weighing_adds_up_the_sites_under_each_node) {
   });
 }
 
-TEST(two_nodes_meet_at_their_first_common_ancestor) {
-  on_random_lands([](const Land& land) {
-    const MergeTree& tree = land.tree;
-    for (std::int32_t first = 0; first <= tree.root(); ++first) {
-      Basins above;
-      for (std::int32_t node = first; node != kNone; node = tree[node].parent) above.insert(node);
-      for (std::int32_t second = 0; second <= tree.root(); ++second) {
-        std::int32_t common = second;
-        while (!above.count(common)) common = tree[common].parent;
-        CHECK(tree.meeting(first, second) == common);
-      }
-    }
-  });
-}
-
 TEST(each_further_seed_splits_exactly_one_cluster) {
   on_random_lands([](const Land& land) {
     const std::int32_t count = land.tree.basin_count();
@@ -188,36 +173,11 @@ TEST(growing_refuses_what_is_not_a_basin) {
   CHECK(check::throws<std::invalid_argument>([&] { grow_from_seeds(2, beyond, first); }));
 }
 
-TEST(every_split_leaves_one_cluster_round_each_least_node_that_stands_out) {
-  on_random_lands([](const Land& land) {
-    const MergeTree& tree = land.tree;
-    const auto heavy = [&](std::int32_t node) { return node < tree.root() && tree[node].mass > 9; };
-    Nodes least;
-    for (std::int32_t node = 0; node <= tree.root(); ++node) {
-      const bool is_basin = node < tree.basin_count();
-      if (heavy(node) && (is_basin || !(heavy(tree[node].left) || heavy(tree[node].right)))) {
-        least.push_back(node);
-      }
-    }
-    const auto held = [&](std::int32_t node) {
-      return std::count_if(least.begin(), least.end(),
-                           [&](std::int32_t one) { return tree.meeting(one, node) == node; });
-    };
-    Basins expected;
-    for (std::int32_t node : least.empty() ? Nodes{tree.root()} : least) {
-      while (node != tree.root() && held(tree[node].parent) == 1) node = tree[node].parent;
-      expected.insert(node);
-    }
-    const Nodes chosen = select_every_split(tree, heavy);
-    CHECK(chosen.size() == expected.size() && Basins(chosen.begin(), chosen.end()) == expected);
-  });
-}
-
 TEST(the_ranking_is_the_seeds_and_then_the_rest_by_the_age_of_what_they_lead) {
   on_random_lands([](const Land& land) {
     const MergeTree& tree = land.tree;
-    const Indices seeds =
-        seeds_of(tree, select_every_split(tree, [&](auto node) { return tree[node].mass > 9; }));
+    Indices seeds;
+    for (std::int32_t basin = 0; basin < tree.basin_count(); basin += 3) seeds.push_back(basin);
     const auto is_seed = [&](auto basin) { return std::count(seeds.begin(), seeds.end(), basin); };
     const auto claim = [&](std::int32_t node) {
       std::pair<bool, bool> best;

@@ -1,9 +1,6 @@
 #include "dynaclust/predict/atlas.hpp"
 
-#include <stdexcept>
-
 #include "predict/descent.hpp"
-#include "predict/place_memo.hpp"
 
 namespace dynaclust {
 namespace {
@@ -31,16 +28,6 @@ void write_places(const Batch& batch, std::size_t size, std::int32_t* basins, fl
 
 }  // namespace
 
-PlaceMemo* LazyMemo::for_rows(const Atlas& atlas, std::size_t rows) const {
-  const std::lock_guard lock(lock_);
-  rows_ += rows;
-  if (!decided_ && PlaceMemo::repays(atlas, rows_)) {
-    if (PlaceMemo::suits(atlas)) memo_ = std::make_shared<PlaceMemo>(atlas);
-    decided_ = true;
-  }
-  return memo_.get();
-}
-
 void Atlas::validate() const {
   require(!patches.empty() && targets.size() == levels.size(), "the grids are incomplete");
   const auto patch_count = static_cast<std::int32_t>(patches.size());
@@ -60,22 +47,9 @@ void Atlas::validate() const {
   }
 }
 
-std::int32_t Atlas::basin_at(const Point& point, std::size_t patch) const {
-  const Descent<kMostColumns, double> one(*this, point.data(), 1, static_cast<std::int32_t>(patch));
-  return one.basin(0, one.level(0));
-}
-
 template <typename Coordinate>
 void Atlas::place(const Rows<Coordinate>& rows, Span<std::int32_t> basins, Span<float> row_levels,
                   const Runner& runner) const {
-  if (PlaceMemo* const known = memo.for_rows(*this, rows.size())) {
-    return with_columns(rows.columns, [&](auto columns) {
-      runner.parallel_blocks(rows.size(), kRowsPerTask, [&](std::size_t begin, std::size_t end) {
-        known->place<columns>(*this, rows.values.data(), begin, end, basins.data(),
-                              row_levels.data());
-      });
-    });
-  }
   for_each_batch(*this, rows, runner, [&](auto, const auto& batch, auto first, auto size) {
     write_places(batch, size, &basins[first], &row_levels[first]);
   });
@@ -101,18 +75,6 @@ void Atlas::surroundings(const Rows<Coordinate>& rows, Span<std::int32_t> basins
                    &basins[row * kCorners], &pulls[row * kCorners]);
     }
   });
-}
-
-void label_basins(Span<const std::int32_t> basins, Span<const std::int32_t> label_of,
-                  Span<std::int32_t> labels) {
-  const auto size = static_cast<std::int64_t>(label_of.size());
-  const std::int32_t* const table = label_of.empty() ? &kNone : label_of.data();
-  std::int32_t* label = labels.data();
-  for (const std::int32_t basin : basins) {
-    if (basin >= size) throw std::invalid_argument("a row's basin does not exist");
-    const std::int32_t noise = -(basin < 0);
-    *label++ = table[basin & ~noise] | noise;
-  }
 }
 
 template void Atlas::place(const Rows<float>&, Span<std::int32_t>, Span<float>,

@@ -17,8 +17,7 @@ class Descent {
  public:
   static constexpr std::size_t kMostRows = simd::kBatchRows;
 
-  Descent(const Atlas& atlas, const Coordinate* rows, std::size_t size,
-          std::int32_t first_patch = 0)
+  Descent(const Atlas& atlas, const Coordinate* rows, std::size_t size)
       : patches_(atlas.patches.data()),
         targets_(atlas.targets.data()),
         levels_(atlas.levels.data()),
@@ -29,8 +28,8 @@ class Descent {
     for (std::uint32_t row = 0; row < size; ++row) {
       moving[count] = row;
       count += is_finite<kColumns>(rows + row * kColumns);
-      patch_[row] = first_patch;
-      target_[row] = patch_target(first_patch);
+      patch_[row] = 0;
+      target_[row] = patch_target(0);
     }
     while (count > 0) {
       std::size_t cells[kMostRows];
@@ -78,7 +77,7 @@ class Descent {
  private:
   static constexpr float kNoFloor = 0;
 
-  // Two axes at once, with the arithmetic of Lattice.
+  // Two axes at once.
   using Pair = double __attribute__((vector_size(16)));
 
   template <typename Number>

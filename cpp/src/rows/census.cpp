@@ -3,7 +3,7 @@
 #include "base/simd/dispatch.hpp"
 #include "base/simd/row_kernels.hpp"
 #include "dynaclust/errors.hpp"
-#include "grid/heuristics.hpp"
+#include "rows/constants.hpp"
 
 namespace dynaclust {
 
@@ -40,14 +40,14 @@ void Census::halve_to(int halvings) {
   halvings_ = halvings;
   ceiling_ = ~std::uint64_t{0} >> halvings;
   table_.drop_hashes_above(ceiling_);
-  if (table_.size() > heuristics::kSampledSites) halve_to(halvings + 1);
+  if (table_.size() > constants::kSampledSites) halve_to(halvings + 1);
 }
 
 void Census::keep(const Site& site) {
   const std::uint64_t hash = hash_of(site.point);
   if (hash > ceiling_) return;
   table_.add(site, hash);
-  if (table_.size() > (complete() ? heuristics::kExactSites : heuristics::kSampledSites)) {
+  if (table_.size() > (complete() ? constants::kExactSites : constants::kSampledSites)) {
     halve_to(halvings_ + 1);
   }
 }
@@ -72,27 +72,20 @@ void Census::merge(const Census& other) {
 void Census::write(std::vector<double>& numbers) const {
   numbers.insert(numbers.end(),
                  {double(table_.size()), double(halvings_), weight_, rows_not_finite_});
-  for (const Point& corner : {box_.low, box_.high}) {
-    numbers.insert(numbers.end(), corner.begin(), corner.end());
-  }
+  box_.write(numbers);
   for (const auto& [point, weight] : table_.sites()) {
     numbers.insert(numbers.end(), {point[0], point[1], point[2], weight});
   }
 }
 
 Census Census::read(Span<const double>& numbers) {
-  const auto next = [&] {
-    if (numbers.empty()) require(false, "a census is cut short");
-    const double number = numbers[0];
-    numbers = {numbers.data() + 1, numbers.size() - 1};
-    return number;
-  };
+  const auto next = [&] { return take_number(numbers); };
   Census census;
   const auto sites = static_cast<std::size_t>(next());
   census.halvings_ = static_cast<int>(next());
   census.weight_ = next();
   census.rows_not_finite_ = next();
-  census.box_ = {{next(), next(), next()}, {next(), next(), next()}};
+  census.box_ = Box::read(numbers);
   for (std::size_t index = 0; index < sites; ++index) {
     const Site site{{next(), next(), next()}, next()};
     census.table_.add(site, hash_of(site.point));

@@ -71,15 +71,6 @@ MergeTree::MergeTree(std::vector<Peak> peaks, std::vector<Join> candidates, floa
   }
 }
 
-std::int32_t MergeTree::meeting(std::int32_t first, std::int32_t second) const {
-  // A node is numbered after its descendants, so the lower of the two is never past the meeting.
-  while (first != second) {
-    if (second < first) std::swap(first, second);
-    first = jump_[first] <= second ? jump_[first] : nodes_[first].parent;
-  }
-  return first;
-}
-
 void MergeTree::weigh(Span<const std::int32_t> basins, Span<const float> times,
                       Span<const float> weights, Span<const std::int32_t> only) {
   struct Step {
@@ -118,6 +109,18 @@ void MergeTree::weigh(Span<const std::int32_t> basins, Span<const float> times,
     node.excited += left.excited + right.excited;
     node.aged += (left.excited + right.excited) * (death(index) - node.birth);
     node.aged += left.aged + right.aged;
+  }
+}
+
+void label_basins(Span<const std::int32_t> basins, Span<const std::int32_t> label_of,
+                  Span<std::int32_t> labels) {
+  const auto size = static_cast<std::int64_t>(label_of.size());
+  const std::int32_t* const table = label_of.empty() ? &kNone : label_of.data();
+  std::int32_t* label = labels.data();
+  for (const std::int32_t basin : basins) {
+    if (basin >= size) throw std::invalid_argument("a row's basin does not exist");
+    const std::int32_t noise = -(basin < 0);
+    *label++ = table[basin & ~noise] | noise;
   }
 }
 

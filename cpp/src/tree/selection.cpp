@@ -8,50 +8,6 @@
 #include "dynaclust/errors.hpp"
 
 namespace dynaclust {
-namespace {
-
-// For each node, whether its merge is a split.
-std::vector<bool> find_splits(const MergeTree& tree, const StandsOut& stands_out) {
-  std::vector<bool> holds_cluster(tree.root() + 1), splits(tree.root() + 1);
-  for (std::int32_t node = 0; node <= tree.root(); ++node) {
-    if (node >= tree.basin_count()) {
-      const bool left = holds_cluster[tree[node].left], right = holds_cluster[tree[node].right];
-      splits[node] = left && right;
-      holds_cluster[node] = left || right;
-    }
-    if (node < tree.root() && !holds_cluster[node]) holds_cluster[node] = stands_out(node);
-  }
-  return splits;
-}
-
-}  // namespace
-
-Nodes select_every_split(const MergeTree& tree, const StandsOut& stands_out) {
-  const std::vector<bool> splits = find_splits(tree, stands_out);
-  // The highest split at or below each node. Where a merge is no split, one side at most has any.
-  Nodes next_split(tree.root() + 1, kNone);
-  for (std::int32_t node = tree.basin_count(); node <= tree.root(); ++node) {
-    next_split[node] =
-        splits[node] ? node : std::max(next_split[tree[node].left], next_split[tree[node].right]);
-  }
-  Nodes chosen, pending{tree.root()};
-  while (!pending.empty()) {
-    const std::int32_t node = pending.back(), split = next_split[node];
-    pending.pop_back();
-    if (split == kNone) {
-      chosen.push_back(node);
-    } else {
-      pending.insert(pending.end(), {tree[split].right, tree[split].left});
-    }
-  }
-  return chosen;
-}
-
-std::vector<std::int32_t> seeds_of(const MergeTree& tree, const Nodes& nodes) {
-  std::vector<std::int32_t> seeds;
-  for (const std::int32_t node : nodes) seeds.push_back(tree[node].peak);
-  return seeds;
-}
 
 std::vector<std::int32_t> rank_basins(const MergeTree& tree, Span<const std::int32_t> seeds,
                                       Span<const double> basin_mass) {

@@ -4,6 +4,8 @@ from typing import Any
 from dynaclust._core import Bound, Runner
 from dynaclust.base.arrays import Floats, Integers
 
+NETWORK_INPUTS: list[int]
+
 class Atlas(metaclass=Bound):
     def __init__(
         self,
@@ -15,13 +17,43 @@ class Atlas(metaclass=Bound):
         floors: Floats,
         /,
     ) -> None: ...
-    def arrays(self) -> tuple[Floats, Floats, Floats, Integers, Floats, Floats]: ...
     def place(self, points: Floats, runner: Runner, /) -> tuple[Integers, Floats]: ...
     def surroundings(self, points: Floats, runner: Runner, /) -> tuple[Integers, Floats]: ...
 
+class SiteMap(metaclass=Bound):
+    def __init__(
+        self,
+        frame: Floats,
+        points: Floats,
+        depths: Integers,
+        basins: Integers,
+        rivals: Integers,
+        levels: Floats,
+        rival_shares: Floats,
+        reaches: Floats,
+        noise: bool,
+        /,
+    ) -> None: ...
+    def arguments(
+        self,
+    ) -> tuple[Floats, Floats, Integers, Integers, Integers, Floats, Floats, Floats, bool]: ...
+    def place(self, points: Floats, runner: Runner, /) -> tuple[Integers, Floats]: ...
+    def surroundings(self, points: Floats, runner: Runner, /) -> tuple[Integers, Floats]: ...
+
+class Study(metaclass=Bound):
+    def __init__(self, points: Floats, weights: Floats | None, /) -> None: ...
+    def sites(self) -> Floats:
+        """A row for each site: three coordinates and a mass."""
+    def regions(
+        self, weights: Floats, group_of_site: Integers, groups: int, /
+    ) -> tuple[Floats, Floats]:
+        """What the screen sees or, given weights, the judge; and each region's mass by group."""
+    def outcome(self, weights: Floats, /) -> tuple[Floats, Floats, Integers, Integers, Integers]:
+        """What the member and confidence networks see; each site's cluster, rival and label."""
+
 class Survey(metaclass=Bound):
-    def __init__(self, routes: Atlas, lattices: Floats, /) -> None: ...
-    def plan(self) -> tuple[Atlas, Floats]: ...
+    def __init__(self, plan: Floats, /) -> None: ...
+    def plan(self) -> tuple[Floats]: ...
     def add(self, points: Floats, weights: Floats | None, runner: Runner, /) -> None: ...
     @property
     def rows_not_finite(self) -> int: ...
@@ -38,14 +70,14 @@ class CellCounts(metaclass=Bound):
     def cells(self) -> Floats:
         """A row for each cell: three coordinates and a weight."""
 
-def label_basins(basins: Integers, label_of: Integers, /) -> Integers: ...
 def fit(
     read_rows: Callable[[Survey], object],
     clusters: int,
     bandwidth: float,
     least_weight: float,
     noise: bool,
-    lateral_gain: float,
+    inhibition: bool,
+    weights: Floats,
     runner: Runner,
     /,
 ) -> dict[str, Any]: ...

@@ -20,7 +20,7 @@ from dynaclust.methods.second_order.options import SecondOrderOptions
 from dynaclust.methods.spiking.options import SpikingOptions
 from dynaclust.model.field import FieldModel
 from dynaclust.model.fitted import Model
-from dynaclust.model.nested_grids import MOST_COLUMNS
+from dynaclust.model.site_map import MOST_COLUMNS
 from dynaclust.model.streamed_rows import with_rows
 
 Options = FieldOptions | SpikingOptions | SecondOrderOptions

@@ -8,7 +8,6 @@ from typing import Protocol
 import numpy as np
 
 from dynaclust._core import hierarchy as core
-from dynaclust._core.grid import label_basins
 from dynaclust.base.arrays import NOISE, Floats, Integers, PerRow, components, number_by_size
 from dynaclust.base.checks import ABOVE_ZERO, check_number
 
@@ -168,4 +167,4 @@ class Hierarchy:
 
 
 def labeller(cluster_of_basin: Integers) -> Callable[[Placement], Integers]:
-    return lambda placement: label_basins(placement.basin, cluster_of_basin)
+    return lambda placement: core.label_basins(placement.basin, cluster_of_basin)

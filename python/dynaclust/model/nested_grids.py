@@ -1,4 +1,4 @@
-"""A predictor in which a row descends through grids of ever smaller cells."""
+"""The predictor that version 0.1 fitted on the grid, and that its files hold."""
 
 from dataclasses import dataclass, fields
 from functools import cached_property
@@ -8,8 +8,6 @@ from dynaclust._core import grid as core
 from dynaclust.base.arrays import Floats, Integers, Table, dense
 from dynaclust.base.runtime import Job
 from dynaclust.model.hierarchy import Placement
-
-MOST_COLUMNS = 3
 
 
 @dataclass(frozen=True, repr=False)
@@ -22,12 +20,6 @@ class NestedGrids:
     targets: Integers  # For each cell of each grid: a basin, -1 for noise, or -2 - a later grid.
     levels: Floats  # The effective count in the cell.
     floors: Floats  # For each basin, the level at or below which a row is noise.
-
-    @classmethod
-    def of(cls, atlas: core.Atlas) -> "NestedGrids":
-        medium = cls(*atlas.arrays())
-        vars(medium)["_atlas"] = atlas  # The arrays are views of it.
-        return medium
 
     def __reduce__(self) -> tuple[Any, ...]:
         return NestedGrids, self._arrays()

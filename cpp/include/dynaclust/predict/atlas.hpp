@@ -1,31 +1,15 @@
-// The grids of a fitted model, nested one in another, and where a row falls in them.
+// The predictor of version 0.1, which its model files hold: grids nested one in another.
 #pragma once
 
 #include <cstdint>
-#include <memory>
-#include <mutex>
 #include <vector>
 
 #include "dynaclust/errors.hpp"
-#include "dynaclust/rows/lattice.hpp"
+#include "dynaclust/predict/lattice.hpp"
 #include "dynaclust/runner.hpp"
 #include "dynaclust/tree/merge_tree.hpp"
 
 namespace dynaclust {
-
-// Rows of one to three columns, one after another. No weights means 1 for each.
-template <typename Coordinate>
-struct Rows {
-  Span<const Coordinate> values;
-  int columns;
-  Span<const double> weights = {};
-
-  std::size_t size() const { return values.size() / columns; }
-  void check_weights() const {
-    require(weights.empty() || weights.size() == size(), "there are ", weights.size(),
-            " weights for ", size(), " rows");
-  }
-};
 
 struct Patch {
   Lattice grid;
@@ -37,40 +21,14 @@ struct Patch {
 // A cell's target is a basin, kNone for noise, or a later patch, which this turns to and fro.
 constexpr std::int32_t patch_target(std::int32_t patch) { return kNone - 1 - patch; }
 
-struct Atlas;
-class PlaceMemo;
-
-// Made once an atlas has placed enough rows. A copy of the atlas starts without it.
-class LazyMemo {
- public:
-  LazyMemo() = default;
-  LazyMemo(const LazyMemo&) {}
-  LazyMemo& operator=(const LazyMemo&) {
-    memo_.reset();
-    decided_ = false;
-    return *this;
-  }
-  PlaceMemo* for_rows(const Atlas& atlas, std::size_t rows) const;
-
- private:
-  mutable std::mutex lock_;
-  mutable std::size_t rows_ = 0;
-  mutable bool decided_ = false;
-  mutable std::shared_ptr<PlaceMemo> memo_;
-};
-
 struct Atlas {
   std::vector<Patch> patches;  // A row starts in the first.
   std::vector<std::int32_t> targets;
   std::vector<float> levels;  // The effective count in each cell.
   std::vector<float> floors;  // For each basin, the level at or below which a row is noise.
-  LazyMemo memo{};            // The arrays above must not change after the first call of `place`.
 
   // Throws if `place` could read outside the arrays or go round in circles.
   void validate() const;
-
-  // The basin of a point that is known to reach this patch.
-  std::int32_t basin_at(const Point& point, std::size_t patch) const;
 
   // Writes each row's basin and level. A row that is noise or not finite gets kNone.
   template <typename Coordinate>
@@ -82,10 +40,6 @@ struct Atlas {
   void surroundings(const Rows<Coordinate>& rows, Span<std::int32_t> basins, Span<float> pulls,
                     const Runner& runner) const;
 };
-
-// Looks up each row's basin in `label_of`. kNone stays as it is.
-void label_basins(Span<const std::int32_t> basins, Span<const std::int32_t> label_of,
-                  Span<std::int32_t> labels);
 
 // Linear interpolation between the cells of `grid`, at a position in cells that lies within it.
 template <int kColumns = kMostColumns>

@@ -1,8 +1,8 @@
 // The weight in each cell of a lattice that has no bounds. Only cells that hold a row take room.
 #pragma once
 
-#include "dynaclust/predict/atlas.hpp"
 #include "dynaclust/rows/site_table.hpp"
+#include "dynaclust/runner.hpp"
 
 namespace dynaclust {
 

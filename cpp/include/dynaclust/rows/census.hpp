@@ -6,6 +6,7 @@
 #include <limits>
 #include <vector>
 
+#include "dynaclust/rows/numbers.hpp"
 #include "dynaclust/rows/site_table.hpp"
 #include "dynaclust/span.hpp"
 
@@ -24,6 +25,17 @@ struct Box {
       low[axis] = std::min(low[axis], point[axis]);
       high[axis] = std::max(high[axis], point[axis]);
     }
+  }
+  bool holds(const Point& point) const {
+    return point[0] >= low[0] && point[0] <= high[0] && point[1] >= low[1] && point[1] <= high[1] &&
+           point[2] >= low[2] && point[2] <= high[2];
+  }
+  void write(std::vector<double>& numbers) const {
+    numbers.insert(numbers.end(), {low[0], low[1], low[2], high[0], high[1], high[2]});
+  }
+  static Box read(Span<const double>& numbers) {
+    const auto next = [&] { return take_number(numbers); };
+    return {{next(), next(), next()}, {next(), next(), next()}};
   }
   double side(int axis) const { return high[axis] - low[axis]; }
   double longest_side() const { return std::max({side(0), side(1), side(2)}); }

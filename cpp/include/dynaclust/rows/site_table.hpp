@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "dynaclust/rows/lattice.hpp"
+#include "dynaclust/rows/rows.hpp"
 
 namespace dynaclust {
 

@@ -2,51 +2,53 @@
 // any chunks and to any number of copies of the survey, provided that sums of weights are exact.
 #pragma once
 
+#include <optional>
 #include <vector>
 
-#include "dynaclust/predict/atlas.hpp"
-#include "dynaclust/rows/census.hpp"
+#include "dynaclust/rows/cell_tree.hpp"
+#include "dynaclust/runner.hpp"
 
 namespace dynaclust {
 
 class Survey {
  public:
-  // The "basins" of `routes` are the groups to be surveyed; with no patches, all rows are group 0.
-  // Their floors must be below zero.
-  // Given a lattice for each group it counts the weight at each node, and otherwise takes a census.
-  Survey(Atlas routes, std::vector<Lattice> lattices);
+  // The slot of a leaf whose rows are kept. Slots from 0 up are lattices of counts.
+  static constexpr std::int32_t kKeepRows = -2;
+
+  // Takes a census of the rows, or only of those within `limits`.
+  explicit Survey(std::optional<Box> limits = {}) : limits_(limits) {}
+  // Counts or keeps the rows of each leaf, as its slot says. The tree must be indexed.
+  Survey(Frame frame, CellTree tree);
 
   template <typename Coordinate>
   void add(const Rows<Coordinate>& rows, const Runner& runner);
 
+  // As plain numbers, from which another process makes an empty copy.
+  std::vector<double> plan() const;
+  static Survey planned(Span<const double> plan);
   // What has been gathered, for another copy of the survey to absorb.
   std::vector<double> findings() const;
   void absorb(Span<const double> findings);
 
-  // Counted by a census of all the rows, which is a fit's first pass. Other surveys give 0.
-  double rows_not_finite() const;
-
-  const Atlas& routes() const { return routes_; }
-  const std::vector<Lattice>& lattices() const { return lattices_; }
-  const Census& census(std::size_t group) const { return censuses_[group]; }
-  Span<const double> counts(std::size_t group) const {
-    return {counts_.data() + first_node_[group], lattices_[group].size()};
-  }
+  const Census& census() const { return census_; }
+  const double* counts(std::int32_t slot) const { return &counts_[slot * CellTree::kCells]; }
+  // As placed, in no order. Some copies may not have been folded yet.
+  std::vector<Site>& kept() { return kept_; }
 
  private:
   template <int kColumns, typename Coordinate>
   void take_census(const Rows<Coordinate>& rows, const Runner& runner);
-  template <int kColumns, typename Coordinate>
-  void find_nodes(const Rows<Coordinate>& rows, std::size_t begin, std::size_t end,
-                  std::int32_t* nodes) const;
-  template <int kColumns, typename Coordinate>
+  template <typename Coordinate>
   void count(const Rows<Coordinate>& rows, const Runner& runner);
+  void keep(const std::vector<Site>& sites);
 
-  Atlas routes_;
-  std::vector<Lattice> lattices_;
-  std::vector<Census> censuses_;
-  std::vector<std::size_t> first_node_;
+  std::optional<Box> limits_;
+  Census census_;
+  Frame frame_;
+  std::optional<CellTree> tree_;
   std::vector<double> counts_;
+  std::vector<Site> kept_;
+  std::size_t fold_at_ = 1 << 21;  // Copies must not fill the memory.
 };
 
 }  // namespace dynaclust

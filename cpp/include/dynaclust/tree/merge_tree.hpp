@@ -55,26 +55,16 @@ class MergeTree {
   void weigh(Span<const std::int32_t> basins, Span<const float> times, Span<const float> weights,
              Span<const std::int32_t> only = {});
 
-  // The first node to hold both.
-  std::int32_t meeting(std::int32_t first, std::int32_t second) const;
-
   // Nodes below basin_count() are the basins; node basin_count() + i is born of joins()[i].
   std::int32_t basin_count() const { return static_cast<std::int32_t>(peaks_.size()); }
   std::int32_t root() const { return static_cast<std::int32_t>(nodes_.size()) - 1; }
   const Node& operator[](std::int32_t node) const { return nodes_[node]; }
   const std::vector<Peak>& peaks() const { return peaks_; }
   const std::vector<Join>& joins() const { return joins_; }
-  const Join& join_of(std::int32_t node) const { return joins_[node - basin_count()]; }
   const Peak& peak_of(std::int32_t node) const { return peaks_[nodes_[node].peak]; }
   std::int32_t sibling(std::int32_t node) const {
     const Node& parent = nodes_[nodes_[node].parent];
     return parent.left == node ? parent.right : parent.left;
-  }
-  float birth_level(std::int32_t node) const {
-    return node < basin_count() ? peaks_[node].level : join_of(node).level;
-  }
-  float death_level(std::int32_t node) const {
-    return node == root() ? 0 : birth_level(nodes_[node].parent);
   }
   float death(std::int32_t node) const {
     return node == root() ? end_time_ : nodes_[nodes_[node].parent].birth;
@@ -88,6 +78,10 @@ class MergeTree {
   std::vector<std::int32_t> jump_;
   float end_time_ = 0;
 };
+
+// Looks up each row's basin in `label_of`. kNone stays as it is.
+void label_basins(Span<const std::int32_t> basins, Span<const std::int32_t> label_of,
+                  Span<std::int32_t> labels);
 
 // Makes the joins in order, except those that would unite two seeds. Returns each basin's index
 // into `seeds`, or kNone if it reaches none. One more seed splits exactly one cluster in two.

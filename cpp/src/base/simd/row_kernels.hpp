@@ -29,12 +29,6 @@ struct RowKernels {
   // `ceiling`. Returns their number. No weights means 1 for each.
   std::size_t (*take_census)(const RowBatch& batch, const double* weights, std::uint64_t ceiling,
                              BatchCensus& census, std::uint32_t* listed);
-
-  // Lattice::nearest for each row, or `nowhere` if it is not finite or lies more than `margin`
-  // nodes off the lattice. Fills whole vectors.
-  void (*nearest_nodes)(const RowBatch& batch, const double* origin, const double* scale,
-                        const std::int32_t* extent, double margin, std::int32_t nowhere,
-                        std::int32_t* nodes);
 };
 
 // The hash of a row, from the bits of its three coordinates. `Bits` is 64 bits or a vector of them.

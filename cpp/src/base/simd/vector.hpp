@@ -24,7 +24,6 @@ constexpr std::size_t kVectorBytes = 16;
 
 using Floats = float __attribute__((vector_size(kVectorBytes)));
 using Ints = std::int32_t __attribute__((vector_size(kVectorBytes)));
-using Words = std::uint16_t __attribute__((vector_size(kVectorBytes)));
 constexpr std::size_t kLanes = kVectorBytes / sizeof(float);
 
 // Neither needs an aligned address.
@@ -41,20 +40,6 @@ inline void store(void* to, Vector values) {
 }
 
 inline Floats broadcast(float value) { return value - Floats{}; }
-
-// The sums of kLanes pairs of 16-bit integers, which wrap around, as floats.
-inline Floats load_word_sums(const std::int16_t* first, const std::int16_t* second) {
-  using HalfWords = std::uint16_t __attribute__((vector_size(kVectorBytes / 2)));
-  const HalfWords sums = load<HalfWords>(first) + load<HalfWords>(second);
-#if defined(__AVX512BW__) && defined(__AVX512DQ__)
-  const auto wide = Ints(_mm512_maskz_cvtepi16_epi32(0xffff, __m256i(sums)));
-#elif defined(__AVX2__)
-  const auto wide = Ints(_mm256_cvtepi16_epi32(__m128i(sums)));
-#else
-  const Ints wide = (__builtin_convertvector(sums, Ints) ^ 0x8000) - 0x8000;
-#endif
-  return __builtin_convertvector(wide, Floats);
-}
 
 // Bit i is set if lane i is above zero.
 inline std::uint32_t positive_lanes(Floats values) {

@@ -23,7 +23,7 @@ from dynaclust.methods.options import FieldOptions
 from dynaclust.model.field import FieldModel
 from dynaclust.model.flat import Flat, Flattened
 from dynaclust.model.moments import moments, unwrapped
-from dynaclust.model.nested_grids import MOST_COLUMNS
+from dynaclust.model.site_map import MOST_COLUMNS
 
 
 def fit_flat(

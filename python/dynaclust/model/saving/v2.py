@@ -21,7 +21,7 @@ from dynaclust.model.flat import Flat, Flattened
 from dynaclust.model.hierarchy import Basins, Hierarchy, Placement
 from dynaclust.model.lattice import Lattice
 from dynaclust.model.nearest_site import NearestSite
-from dynaclust.model.nested_grids import MOST_COLUMNS, NestedGrids
+from dynaclust.model.nested_grids import NestedGrids
 from dynaclust.model.raster import Raster
 from dynaclust.model.saving.schema import (
     Kind,
@@ -40,6 +40,7 @@ from dynaclust.model.saving.schema import (
     whole_number,
 )
 from dynaclust.model.second_order import SecondOrderModel
+from dynaclust.model.site_map import MOST_COLUMNS, SiteMap
 from dynaclust.model.spiking import Neurons, Spikes, SpikingModel
 from dynaclust.model.stepped_hierarchy import SteppedHierarchy
 from dynaclust.model.streamed_rows import StreamedRows
@@ -50,7 +51,7 @@ ESTIMATORS = {
     "SpikingClustering": "spiking",
     "SecondOrderClustering": "second-order",
 }
-_GRIDS = ("nested-grids",)  # The predictors that can follow a flat.
+_GRIDS = ("site-map", "nested-grids")  # The predictors that can follow a flat.
 _PREDICTORS = (*_GRIDS, "raster", "flattened", "nearest-site")
 
 _FLAG = choice(False, True)
@@ -74,6 +75,11 @@ def _grids_hold(grids: NestedGrids, sizes: Sizes) -> bool:
     if not 1 <= columns <= MOST_COLUMNS or np.any(grids.grids[:, 2, columns:] != 1):
         return False
     grids.place(np.zeros((1, columns)), Job(1))  # The core checks the rest.
+    return True
+
+
+def _sites_hold(sites: SiteMap, sizes: Sizes) -> bool:
+    sites.place(np.zeros((1, sizes.get("flat axes", sizes["columns"]))), Job(1))  # The core checks.
     return True
 
 
@@ -146,6 +152,21 @@ KINDS = {
         },
     ),
     # Predictors.
+    "site-map": Kind(
+        SiteMap,
+        {
+            "frame": finite(None),
+            "points": finite("sites", None),
+            "depths": integers("sites"),
+            "basins": labels("sites", into="basins"),
+            "rivals": labels("sites", into="basins"),
+            "levels": finite("sites"),
+            "rival_shares": finite("sites"),
+            "reaches": finite("sites"),
+            "noise": _FLAG,
+        },
+        holds=_sites_hold,
+    ),
     "nested-grids": Kind(
         NestedGrids,
         {

@@ -6,7 +6,6 @@ namespace {
 
 using Doubles = double __attribute__((vector_size(kVectorBytes)));
 using Bits = std::uint64_t __attribute__((vector_size(kVectorBytes)));
-using Nodes = std::int32_t __attribute__((vector_size(kVectorBytes / 2)));
 constexpr std::size_t kRows = kVectorBytes / sizeof(double);
 constexpr double kInfinity = __builtin_inf();
 
@@ -118,43 +117,8 @@ std::size_t take_census(const RowBatch& batch, const double* weights, std::uint6
   return work(batch, weights, ceiling, census, listed);
 }
 
-template <int kColumns>
-void nodes_of(const RowBatch& batch, const double* origin, const double* scale,
-              const std::int32_t* extent, double margin, std::int32_t nowhere,
-              std::int32_t* __restrict nodes) {
-  Doubles first[kColumns], per_unit[kColumns], last[kColumns];
-  Nodes nodes_along[kColumns];
-  for (int axis = 0; axis < kColumns; ++axis) {
-    first[axis] = all(origin[axis]), per_unit[axis] = all(scale[axis]);
-    last[axis] = all(extent[axis] - 1), nodes_along[axis] = Nodes{} + extent[axis];
-  }
-  for (std::size_t row = 0, size = batch.size; row < size; row += kRows) {
-    fetch_ahead<kColumns>(batch, row);
-    Nodes node{};
-    Doubles lost = zero_if_finite<kColumns>(batch, row) == 0 ? Doubles{} : all(1);
-    for (int axis = 0; axis < kColumns; ++axis) {
-      Doubles position = (load<Doubles>(&batch.values[axis][row]) - first[axis]) * per_unit[axis];
-      lost = position < -margin ? all(1) : lost;
-      lost = position > last[axis] + margin ? all(1) : lost;
-      position = position > 0 ? position : Doubles{};
-      position = position < last[axis] ? position : last[axis];
-      node = node * nodes_along[axis] + __builtin_convertvector(position + 0.5, Nodes);
-    }
-    store(nodes + row, node + (nowhere - node) * __builtin_convertvector(lost, Nodes));
-  }
-}
-
-void nearest_nodes(const RowBatch& batch, const double* origin, const double* scale,
-                   const std::int32_t* extent, double margin, std::int32_t nowhere,
-                   std::int32_t* nodes) {
-  const auto work = batch.columns == 1   ? nodes_of<1>
-                    : batch.columns == 2 ? nodes_of<2>
-                                         : nodes_of<3>;
-  work(batch, origin, scale, extent, margin, nowhere, nodes);
-}
-
 }  // namespace
 
-DYNACLUST_KERNELS(RowKernels, read<float>, read<double>, take_census, nearest_nodes)
+DYNACLUST_KERNELS(RowKernels, read<float>, read<double>, take_census)
 
 }  // namespace dynaclust::simd

@@ -1,0 +1,93 @@
+// The medium: grids that halve, with a neuron in each cell that holds data and none elsewhere.
+// A cell is looked into only while it has neighbours, so strays, groups far apart and wide fields
+// all cost what their rows cost.
+#pragma once
+
+#include <vector>
+
+#include "dynaclust/tree/merge_tree.hpp"
+#include "grid/arithmetic.hpp"
+#include "grid/constants.hpp"
+#include "rows/sites.hpp"
+
+namespace dynaclust {
+
+// Each grid serves two bandwidths, the second narrower by the root of 2. A scale counts them all:
+// it is twice the grid's number, plus the band.
+constexpr int kBands = 2;
+constexpr int kProfile = 3 * kBands;
+
+struct Neuron {
+  Point centre;                                          // Of its sites' mass.
+  std::int32_t begin, end;                               // Its sites.
+  std::int32_t parent, first_child = 0, last_child = 0;  // The last is one past the end.
+  std::int32_t heaviest_child = kNone;
+  float mass, variance;
+  float rows;           // The mass before any cap.
+  float reach = 0;      // To its farthest child, in its children's cells.
+  bool is_even;         // It has no finer structure to show.
+  float input[kBands];  // The blurred mass: s of equation 2.6.
+  float borrowed;       // The part of the wider input that comes from even cells of coarser grids.
+  float lump[kBands];   // The mass of one independent observation in that.
+  // The log density of the other observations, at its own scales and, as means over its children
+  // and theirs, at the next four.
+  float density[kProfile];
+  // Means over its sites of the log density at which each has a few neighbours, of its square and
+  // of the scale at which that is.
+  float own_density, own_square, own_scale;
+  bool own_is_settled = false;
+
+  bool is_split() const { return last_child > first_child; }
+  float neighbours(int band) const {
+    return std::max(input[band] - variance / mass, 0.0f) / lump[band];
+  }
+};
+
+struct Grid {
+  std::vector<Neuron> neurons;
+  // Each neuron's links to all the others within the wider kernel, with their squared lengths in
+  // 256ths of its squared radius.
+  std::vector<std::size_t> first_link;
+  std::vector<std::int32_t> linked;
+  std::vector<std::uint8_t> length;
+};
+
+// The biweight kernel, for each band and squared length.
+struct KernelTable {
+  float weight[kBands][256]{};
+  constexpr KernelTable() {
+    for (int band = 0; band < kBands; ++band) {
+      for (int length = 0; length < 256 >> band; ++length) {
+        weight[band][length] = square(1 - (length + 0.5f) * (1 << band) / 256);
+      }
+    }
+  }
+};
+inline constexpr KernelTable kKernel;
+
+struct ScaleSpace {
+  int dimensions, first_depth;
+  std::vector<Grid> grids;  // The first has one neuron.
+
+  int scales() const { return kBands * static_cast<int>(grids.size()); }
+  double cells_per_unit(int grid) const { return std::ldexp(1.0, first_depth + grid); }
+  double radius(double scale) const {
+    return constants::kRadius * two_to(-first_depth - scale / 2);
+  }
+  // Adding this to a log density gives the log of the mass under the kernel.
+  float log_volume(float scale) const { return -dimensions * (first_depth + scale / 2); }
+  // The kernel's integral, in the units of `log_volume`.
+  double kernel_volume() const;
+  // The log density around a neuron that is not split, at a scale finer than its own.
+  float density_within(const Neuron& neuron, int scale) const {
+    return neuron.is_even ? neuron.density[1]
+                          : lg(constants::kCountFloor * neuron.lump[1]) - log_volume(scale);
+  }
+};
+
+// The standard deviation of the wider kernel along an axis, in cells.
+double bandwidth_in_cells(int dimensions);
+
+ScaleSpace blur_at_every_scale(const Sites& sites, int first_depth, const Runner& runner);
+
+}  // namespace dynaclust
