@@ -113,11 +113,14 @@ def test_streaming_gives_the_labels_of_a_fit_in_memory(run, monkeypatch, source,
     assert_array_equal(labels_in(run(f"predict a.model {source} -c 1,2").out), expected)
 
 
-@pytest.mark.parametrize("options", ["--metric cityblock", "--method spiking"])
-def test_a_large_table_off_the_grid_is_sampled(run, monkeypatch, options):
-    monkeypatch.setattr("dynaclust.data.rows.limits.WHOLE_FIT_ROWS", 100)
+@pytest.mark.parametrize(
+    ("options", "said"), [("--metric cityblock", "in parts"), ("--method spiking", "a sample")]
+)
+def test_a_table_too_large_for_memory_off_the_grid(run, monkeypatch, options, said):
+    monkeypatch.setattr("dynaclust.data.rows.limits.memory", lambda: 900_000)
+    monkeypatch.setattr("dynaclust.data.rows.limits.MOST_SAMPLE_ROWS", 40)
     out, err = run(f"cluster in.csv {options} --plot a.png")
-    assert "Fitting a sample" in err
+    assert said in err
     assert_finds_the_groups(labels_in(out))
 
 

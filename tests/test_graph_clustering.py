@@ -3,6 +3,7 @@
 import multiprocessing
 import pickle
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,7 @@ import pytest
 from scipy import sparse
 from scipy.cluster.hierarchy import is_monotonic, is_valid_linkage
 from scipy.spatial.distance import cdist, pdist
-from sklearn.datasets import load_digits, make_moons
+from sklearn.datasets import load_digits, make_blobs, make_moons
 from sklearn.metrics import adjusted_rand_score as agreement
 from sklearn.neighbors import KNeighborsTransformer
 from sklearn.pipeline import make_pipeline
@@ -19,8 +20,6 @@ from sklearn.pipeline import make_pipeline
 from dynaclust import FieldClustering, _core
 from dynaclust.base.runtime import Job
 from dynaclust.data.neighbours import planning
-from dynaclust.methods.graph.fit import fit_graph
-from dynaclust.methods.options import FieldOptions
 
 
 def blobs(sizes=(200, 150, 100), columns=8, gap=7.0, seed=0):
@@ -53,6 +52,14 @@ def test_each_metric_finds_the_clusters(metric):
     fitted = FieldClustering(metric=metric, metric_params={"p": 3} if metric == "minkowski" else {})
     assert agreement(truth, fitted.fit_predict(points)) > 0.97
     assert (fitted.predict(points) == fitted.labels_).all()
+
+
+@pytest.mark.parametrize("exact_work", [0, 4e10])
+def test_a_large_minkowski_power(monkeypatch, exact_work):
+    tuning = replace(planning.TUNING, tree_work=0, exact_work=exact_work)
+    monkeypatch.setattr(planning, "TUNING", tuning)
+    points, truth = blobs(gap=60)
+    assert agreement(truth, labels_of(points, metric="minkowski", metric_params={"p": 50})) > 0.97
 
 
 def test_every_form_of_distances_gives_the_clusters_of_the_points(model):
@@ -323,14 +330,108 @@ def test_the_bandwidth_sets_the_scale():
     assert counts == [6, 2, 1]
 
 
-def test_the_lateral_term_earns_its_place():
-    points, truth = blobs((300,) * 5, columns=20, gap=3.7)
-    on, off = (
-        agreement(truth, fit_graph(points, None, FieldOptions(), Job(), lateral).labels())
-        for lateral in (True, False)
+def test_a_small_bandwidth_leaves_hotspots_and_noise():
+    rng = np.random.default_rng(0)
+    spots = np.repeat(rng.normal(0, 5, (4, 5)), 60, axis=0) + rng.normal(0, 0.05, (240, 5))
+    labels = labels_of(np.vstack([spots, rng.normal(0, 5, (1500, 5))]), bandwidth=0.1)
+    assert agreement(labels[:240], np.arange(240) // 60) == 1
+    assert (labels[240:] == -1).all()
+
+
+def test_lifetimes_grow_with_the_gap():
+    lifetimes = [
+        FieldClustering().fit(blobs(gap=gap)[0]).cluster_lifetimes_ for gap in (4.5, 10, 1000)
+    ]
+    assert (np.diff(lifetimes, axis=0) > 0.5).all()
+
+
+def test_fewer_clusters_undo_the_weakest_boundary_and_then_the_shortest_gap():
+    points, truth = blobs((900, 900, 40, 40, 40), gap=5.5)
+    points[truth >= 2, 7] += np.array([0, 0, 100, 140, 1000])[truth[truth >= 2]]
+    tree = FieldClustering().fit(points).hierarchy_
+    for groups in ([0, 1, 2, 3, 4], [0, 0, 1, 2, 3], [0, 0, 1, 1, 2], [0, 0, 0, 0, 1]):
+        assert agreement(tree.cut(n_clusters=max(groups) + 1), np.take(groups, truth)) > 0.98
+
+
+def test_more_clusters_make_the_best_supported_split_and_no_crumbs():
+    pair, truth = blobs((400, 400), gap=2.4)
+    tree = FieldClustering().fit(np.vstack([pair, blobs((1200,), seed=1)[0] + 50])).hierarchy_
+    assert agreement(tree.cut(n_clusters=3), np.r_[truth, [2] * 1200]) > 0.9
+    assert np.bincount(tree.cut(n_clusters=12) + 1)[1:].min() >= 10
+
+
+def test_resolutions_are_nested_and_one_is_the_default():
+    fitted = FieldClustering().fit(load_digits().data[:900])
+    cuts = [fitted.hierarchy_.cut(resolution=2.0**power) for power in range(-2, 3)]
+    assert (cuts[2] == fitted.labels_).all()
+    assert cuts[0].max() < cuts[2].max() < cuts[4].max()
+    for coarse, fine in pairwise(cuts):
+        assert len(set(zip(coarse, fine, strict=True))) == len(set(fine))
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "cityblock", "cosine", "precomputed"])
+@pytest.mark.parametrize(("count", "size", "columns"), [(3, 4, 384), (50, 10, 4), (200, 5, 20)])
+def test_small_groups_that_lie_plainly_apart(count, size, columns, metric):
+    rng, truth = np.random.default_rng(0), np.arange(count * size) // size
+    points = rng.normal(0, 300, (count, columns))[truth] + rng.normal(size=(len(truth), columns))
+    data = cdist(points, points) if metric == "precomputed" else points
+    assert agreement(truth, labels_of(data, metric=metric)) == 1
+
+
+def test_hundreds_of_groups_a_few_widths_apart():
+    rng, truth = np.random.default_rng(0), np.arange(6000) // 15
+    points = rng.normal(0, 30, (400, 6))[truth] + rng.normal(size=(6000, 6))
+    assert agreement(truth, labels_of(points)) > 0.99
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "cosine", "chebyshev"])
+def test_a_few_rows_many_times_over_are_clusters_unless_on_a_lattice(metric):
+    rng = np.random.default_rng(0)
+    for kinds in (np.eye(6), rng.normal(size=(2, 8)), rng.normal(size=(40, 8))):
+        assert labels_of(kinds.repeat(30, axis=0), metric=metric).max() == len(kinds) - 1
+    assert labels_of(rng.integers(3, size=(9000, 4))).max() == 0
+
+
+def topics(rng, count=10, size=35):
+    return rng.normal(size=(count, 384)).repeat(size, axis=0) + rng.normal(size=(count * size, 384))
+
+
+@pytest.mark.parametrize("copies", [6, 150])
+def test_copies_of_a_stock_answer_join_no_topic(copies):
+    rng = np.random.default_rng(0)
+    texts = np.vstack([topics(rng), rng.normal(size=(3, 384)).repeat(copies, axis=0)])
+    truth = np.repeat(np.arange(13), [35] * 10 + [copies] * 3)
+    assert agreement(truth, labels_of(texts, metric="cosine")) == 1
+
+
+def test_texts_on_no_topic_are_noise():
+    rng = np.random.default_rng(0)
+    fitted = FieldClustering(metric="cosine").fit(
+        np.vstack([topics(rng), rng.normal(size=(20, 384))])
     )
-    assert on > 0.85
-    assert on > off + 0.03
+    assert (fitted.labels_[:350] >= 0).all()
+    assert (fitted.labels_[350:] == -1).mean() > 0.8
+    assert fitted.outlier_scores_[350:].min() > fitted.outlier_scores_[:350].max()
+    assert (fitted.predict(rng.normal(size=(20, 384))) == -1).all()
+
+
+def test_a_broad_cluster_beside_tight_ones_is_not_noise():
+    points, truth = make_blobs(500, cluster_std=[1, 2.5, 0.5], random_state=170)
+    labels = labels_of(cdist(points, points), metric="precomputed")
+    assert labels.max() == 2
+    assert agreement(truth, labels) > 0.85
+
+
+def test_confidence_is_high_for_plain_clusters_and_low_for_forced_ones(model):
+    assert model.summary()["confidence"].min() > 0.8
+    assert FieldClustering(6).fit(X).summary()["confidence"].sort()[2] < 0.3
+
+
+@pytest.mark.parametrize("draw", ["standard_normal", "standard_exponential"])
+def test_a_large_cloud_is_not_taken_for_a_core_in_noise(draw):
+    labels = labels_of(getattr(np.random.default_rng(0), draw)((12_000, 4)))
+    assert labels.max() == 0
+    assert (labels == 0).mean() > 0.95
 
 
 def test_the_microbiome_separates_by_body_site(shared_data):

@@ -263,17 +263,51 @@ def test_weights_get_one_check_wherever_the_rows_are(weights, message, mapped):
             fit(table, sample_weight=weights)
 
 
-def test_a_sample_of_wide_rows_does_not_depend_on_the_chunks(monkeypatch, mapped):
+def many_groups(sizes, columns=6):
+    truth = np.repeat(np.arange(len(sizes)), sizes)
+    rng = np.random.default_rng(0)
+    return rng.normal(0, 30, (len(sizes), columns))[truth] + rng.normal(
+        size=(len(truth), columns)
+    ), truth
+
+
+def test_wide_rows_that_fit_in_memory_are_all_fitted(monkeypatch, mapped):
     monkeypatch.setattr(limits, "MOST_SAMPLE_ROWS", 500)
-    X = blobs(4000, 6)
-    model = dc.FieldClustering(min_cluster_size=600).fit(mapped(X))
-    assert model.model_.medium.index.sites == 500
-    assert adjusted_rand_score(np.round(X.mean(axis=1) / 9), model.labels_) > 0.99
-    assert model.summary()["size"].sum() == pytest.approx(4000, rel=0.02)
+    X, _ = many_groups([20] * 200)
+    expected = dc.FieldClustering().fit_predict(X)
+    assert expected.max() == 199
+    assert equal(dc.FieldClustering().fit_predict(mapped(X)), expected)
     backwards = da.from_array(X[::-1], chunks=(ragged(4000, 12, 0), 4))
-    assert equal(
-        dc.FieldClustering(min_cluster_size=600).fit(backwards).labels_[::-1], model.labels_
-    )
+    assert equal(dc.FieldClustering().fit(backwards).labels_[::-1], expected)
+
+
+@pytest.mark.parametrize("sizes", [[6000], [3500, 1500, *[20] * 50], [15] * 400])
+def test_wide_rows_past_memory_are_fitted_in_parts(monkeypatch, mapped, sizes, tmp_path):
+    monkeypatch.setattr(limits, "MOST_SAMPLE_ROWS", 600)
+    monkeypatch.setattr(limits, "memory", lambda: 10_000_000)
+    X, truth = many_groups(sizes)
+    assert limits.rows_that_fit(6) < len(X) / 2
+    model = dc.FieldClustering().fit(mapped(X))
+    assert model.n_clusters_ == len(sizes)
+    assert adjusted_rand_score(truth, model.labels_) > 0.99 or np.mean(model.labels_ == 0) > 0.99
+    assert model.summary()["size"].sum() == pytest.approx(6000, rel=0.02)
+    assert np.asarray(model.hierarchy_.cut(n_clusters=1)).max() == 0
+    backwards = da.from_array(X[::-1], chunks=(ragged(6000, 12, 0), 4))
+    assert equal(dc.FieldClustering().fit(backwards).labels_[::-1], model.labels_)
+    dc.save(model, tmp_path / "model")
+    assert equal(dc.load(tmp_path / "model").predict(X), model.labels_)
+
+
+def test_parts_are_tasks_on_a_cluster(monkeypatch):
+    from distributed import Client, LocalCluster
+
+    monkeypatch.setattr(limits, "memory", lambda: 10_000_000)
+    monkeypatch.setattr("dynaclust.data.rows.parts.Spool", None)
+    X, truth = many_groups([15] * 400)
+    cluster = LocalCluster(n_workers=1, host="127.0.0.1", dashboard_address=None)
+    with cluster, Client(cluster):
+        labels = dc.FieldClustering().fit(da.from_array(X, chunks=(1000, -1))).labels_.compute()
+    assert adjusted_rand_score(truth, labels) > 0.99
 
 
 @pytest.mark.parametrize("kind", ["map", "dask"])

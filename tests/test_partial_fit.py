@@ -93,8 +93,7 @@ def test_a_long_wide_stream_is_sampled(monkeypatch):
     X = blobs(5000, 6)
     model = streamed(X, batches=40)
     assert model.model_.medium.index.sites == 500
-    at_once = dc.FieldClustering().fit_predict(da.from_array(X)).compute()
-    assert np.array_equal(model.predict(X), at_once)
+    assert np.array_equal(model.predict(X), streamed(X[::-1], batches=3).predict(X))
 
 
 @pytest.mark.parametrize("kind", [np.asarray, csr_array, da.from_array])

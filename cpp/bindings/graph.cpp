@@ -20,19 +20,35 @@ auto ranks_of(const Array<Value>& rows, const Runner& runner) {
 
 py::dict evolved(const Array<std::int32_t>& indices, const Array<float>& distances,
                  const Array<double>& masses, const Array<float>& chart, const Runner& runner,
-                 double least_mass, float bandwidth, int rungs, bool finest, bool lateral) {
+                 double least_mass, double rows_per_mass, float bandwidth,
+                 const std::optional<Array<std::int32_t>>& regions,
+                 const std::optional<Array<float>>& weights, int only_tree) {
   const graph::Sites sites{neighbour_lists(indices), view(distances), view(masses), view(chart)};
-  graph::Field field = without_gil([&] {
-    return graph::evolve(sites, {least_mass, bandwidth, rungs, finest, lateral}, runner);
-  });
+  graph::Settings settings{least_mass, rows_per_mass,       bandwidth, {},
+                           {},         weights.has_value(), only_tree};
+  if (regions) settings.regions = view(*regions);
+  if (weights) settings.weights = view(*weights);
+  graph::Field field = without_gil([&] { return graph::evolve(sites, settings, runner); });
+  graph::Lessons& lessons = field.lessons;
   using namespace py::literals;
-  return py::dict("basins"_a = to_array(std::move(field.basins)),
-                  "reach"_a = to_array(std::move(field.reach)),
-                  "horizon"_a = to_array(std::move(field.horizon)),
-                  "births"_a = to_array(std::move(field.births)),
-                  "significance"_a = to_array(std::move(field.significance)),
-                  "joins"_a = pairs_of(field.joins), "join_times"_a = times_of(field.joins),
-                  "ranking"_a = to_array(std::move(field.ranking)), "clusters"_a = field.clusters);
+  return py::dict(
+      "basins"_a = to_array(std::move(field.basins)), "reach"_a = to_array(std::move(field.reach)),
+      "horizon"_a = to_array(std::move(field.horizon)),
+      "significance"_a = to_array(std::move(field.significance)),
+      "confidence"_a = to_array(std::move(field.confidence)), "joins"_a = pairs_of(field.joins),
+      "join_times"_a = times_of(field.joins), "ranking"_a = to_array(std::move(field.ranking)),
+      "resolutions"_a = to_array(std::move(field.resolutions)),
+      "lessons"_a = py::make_tuple(
+          to_array(std::move(lessons.merges)), to_array(std::move(lessons.boundaries)),
+          to_array(std::move(lessons.sites)), to_array(std::move(lessons.seeds))));
+}
+
+py::tuple joined(const Array<float>& chart, const Array<std::int32_t>& cluster,
+                 const Array<double>& masses, std::int32_t count, const Runner& runner) {
+  const graph::Sites sites{{{}, std::size_t(cluster.size()), 0}, {}, view(masses), view(chart)};
+  const graph::Regions clusters{{cluster.data(), cluster.data() + cluster.size()}, count};
+  const auto joins = without_gil([&] { return graph::join_by_distance(sites, clusters, runner); });
+  return py::make_tuple(pairs_of(joins), times_of(joins));
 }
 
 }  // namespace
@@ -41,8 +57,10 @@ void bind_graph(py::module_& parent) {
   py::module_ module = parent.def_submodule("graph");
   module.def("evolve", &evolved, py::arg("indices"), py::arg("distances"), py::arg("masses"),
              py::arg("chart"), py::arg("runner"), py::kw_only(), py::arg("least_mass") = 0.0,
-             py::arg("bandwidth") = 0.0, py::arg("rungs") = 1, py::arg("finest") = false,
-             py::arg("lateral") = true);
+             py::arg("rows_per_mass") = 1.0, py::arg("bandwidth") = 0.0,
+             py::arg("regions") = py::none(), py::arg("weights") = py::none(),
+             py::arg("only_tree") = -1);
+  module.def("join_by_distance", &joined);
   module.def("rank_rows", &ranks_of<double>);
   module.def("rank_rows", &ranks_of<float>);
   module.def(

@@ -56,7 +56,7 @@ std::vector<std::vector<double>> dense(const Synapses& synapses) {
 }  // namespace
 
 TEST(graph_weights_are_symmetric_with_a_mean_total_of_one) {
-  const auto weights = dense(wire(Cubes().sites(), Weights::kSharp, 0, Runner()));
+  const auto weights = dense(wire(Cubes().sites(), Runner()));
   double all = 0;
   for (std::size_t i = 0; i < Cubes::kSize; ++i) {
     for (std::size_t j = 0; j < Cubes::kSize; ++j) {
@@ -68,7 +68,7 @@ TEST(graph_weights_are_symmetric_with_a_mean_total_of_one) {
 }
 
 TEST(graph_ignition_follows_the_field_equation) {
-  const Synapses synapses = wire(Cubes().sites(), Weights::kSharp, 0, Runner());
+  const Synapses synapses = wire(Cubes().sites(), Runner());
   const auto weights = dense(synapses);
   std::vector<float> input;
   for (std::size_t i = 0; i < Cubes::kSize; ++i) input.push_back(0.2f + i * 37 % 101 / 127.f);
@@ -95,7 +95,7 @@ TEST(graph_competition_repairs_a_ragged_border) {
   const auto cube_of = [](std::size_t site) { return site >= Cubes::kSize / 2; };
   for (std::size_t site = 0; site < Cubes::kSize; ++site)
     regions.of[site] = cube_of(site) != (site % 5 == 0);
-  compete(wire(Cubes().sites(), Weights::kSharp, 0, Runner()), regions, 8, Runner());
+  compete(wire(Cubes().sites(), Runner()), {Indices(Cubes::kSize), 1}, regions, Runner());
   std::size_t wrong = 0;
   for (std::size_t site = 0; site < Cubes::kSize; ++site)
     wrong += regions.of[site] != cube_of(site);
@@ -104,11 +104,10 @@ TEST(graph_competition_repairs_a_ragged_border) {
 
 TEST(graph_field_finds_two_cubes_on_any_number_of_threads) {
   const Cubes cubes;
-  Settings settings;
-  settings.rungs = 3;
+  const Settings settings;
   const Field one = evolve(cubes.sites(), settings, Runner(1));
   const Field many = evolve(cubes.sites(), settings, Runner());
-  CHECK(one.clusters == 2);
-  CHECK(one.joins.size() + 1 == one.births.size());
+  CHECK(one.resolutions[1] <= 1 && one.resolutions[2] > 1);
+  CHECK(one.joins.size() + 1 == one.confidence.size());
   CHECK(one.basins == many.basins && one.ranking == many.ranking);
 }

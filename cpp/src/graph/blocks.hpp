@@ -19,16 +19,20 @@ void for_each_neuron(std::size_t count, const Runner& runner, const Body& body) 
   });
 }
 
+// The same for groups of them, of which small ones go several to a task.
+template <typename Body>
+void for_each_group(std::size_t groups, std::size_t neurons, const Runner& runner,
+                    const Body& body) {
+  const std::size_t block = 1 + kBlock * groups / neurons;
+  runner.parallel_blocks(groups, block, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t group = begin; group < end; ++group) body(group);
+  });
+}
+
 inline Indices counting(std::size_t count) {
   Indices all(count);
   std::iota(all.begin(), all.end(), 0);
   return all;
-}
-
-// What `among` needs: each member's position.
-inline void note_places(const Indices& members, Indices& place) {
-  std::int32_t position = 0;
-  for (const std::int32_t member : members) place[member] = position++;
 }
 
 // Positions by rising value; ties keep their order.
@@ -59,6 +63,8 @@ class alignas(64) Tally {
     count_ += sums_[region] == 0;
     sums_[region] += weight;
   }
+
+  float operator[](std::int32_t region) const { return sums_[region]; }
 
   // Calls visit(region, sum) in the order first met, and starts afresh.
   template <typename Visit>

@@ -3,53 +3,120 @@
 #include <cmath>
 
 #include "blocks.hpp"
+#include "grid/arithmetic.hpp"
 
 namespace dynaclust::graph {
+namespace {
 
-void Centre::absorb(const Centre& other) {
-  mass += other.mass;
-  at.resize(other.at.size());
-  const double share = other.mass / mass;
-  for (std::size_t axis = 0; axis < at.size(); ++axis)
-    at[axis] += share * (other.at[axis] - at[axis]);
+// More are first parted by place, so that the time does not grow as their square.
+constexpr std::size_t kMostCompared = 2048;
+
+template <typename Point>
+void move_towards(Centre& centre, const Point& point, double mass, double spread) {
+  if (mass == 0) return;
+  centre.mass += mass;
+  centre.at.resize(point.size());
+  const double share = mass / centre.mass;
+  double squared = 0;
+  for (std::size_t axis = 0; axis < point.size(); ++axis) {
+    const double gap = point[axis] - centre.at[axis];
+    squared += gap * gap;
+    centre.at[axis] += share * gap;
+  }
+  centre.spread = (1 - share) * (centre.spread + share * squared) + share * spread;
 }
 
-std::vector<Merge> merge_centres(std::vector<Centre> centres, double power, const Runner& runner) {
-  Indices alive = counting(centres.size());
-  std::vector<std::pair<double, std::int32_t>> nearest(centres.size());
+// Merges the centres that are `alive` until `left` are, each time into the first of the pair.
+void merge_until(std::vector<Centre>& centres, Indices& alive, std::size_t left, bool ward,
+                 std::vector<Join>& joins, const Runner& runner) {
+  std::vector<std::pair<double, std::int32_t>> nearest(alive.size());
+  Indices open = counting(alive.size());
   const auto look_around = [&](std::int32_t from) {
     runner.poll();
-    const Centre& own = centres[from];
     nearest[from] = {HUGE_VAL, from};
-    for (const std::int32_t other : alive) {
-      if (other == from) continue;
-      const double squared = squared_distance(own.at, centres[other].at);
-      const double cost = squared * std::pow(1 / own.mass + 1 / centres[other].mass, -power);
-      if (cost < nearest[from].first || nearest[from].second == from) nearest[from] = {cost, other};
+    const Centre& own = centres[alive[from]];
+    for (const std::int32_t other : open) {
+      const Centre& theirs = centres[alive[other]];
+      const double cost =
+          squared_distance(own, theirs) * (ward ? 2 / (1 / own.mass + 1 / theirs.mass) : 1);
+      if (other != from) nearest[from] = std::min(nearest[from], {cost, other});
     }
   };
-  runner.parallel_blocks(centres.size(), 64, [&](std::size_t begin, std::size_t end) {
-    for (std::size_t from = begin; from < end; ++from) look_around(static_cast<std::int32_t>(from));
-  });
+  runner.parallel_for(open.size(), look_around);
 
   // A pair's cost is known to whichever changed last, so stale entries can wait until they lead.
-  std::vector<Merge> merges;
-  std::vector<std::size_t> changed(centres.size()), looked(centres.size());
-  while (alive.size() > 1) {
-    const std::int32_t first = *std::min_element(alive.begin(), alive.end(), [&](auto a, auto b) {
+  std::vector<std::size_t> changed(open.size()), looked(open.size());
+  while (open.size() > left) {
+    const std::int32_t first = *std::min_element(open.begin(), open.end(), [&](auto a, auto b) {
       return nearest[a].first < nearest[b].first;
     });
     const auto [cost, second] = nearest[first];
     if (changed[second] <= looked[first]) {
-      merges.push_back({first, second, static_cast<float>(std::min(cost, 1e30))});
-      centres[first].absorb(centres[second]);
-      alive.erase(std::find(alive.begin(), alive.end(), second));
-      changed[first] = changed[second] = merges.size();
+      joins.push_back({alive[first], alive[second], static_cast<float>(std::sqrt(cost)), 0});
+      centres[alive[first]].absorb(centres[alive[second]]);
+      open.erase(std::find(open.begin(), open.end(), second));
+      changed[first] = changed[second] = joins.size();
     }
     look_around(first);
-    looked[first] = merges.size();
+    looked[first] = joins.size();
   }
-  return merges;
+  for (std::int32_t& place : open) place = alive[place];
+  alive = std::move(open);
+}
+
+void merge_down(std::vector<Centre>& centres, Indices& alive, std::size_t left, bool ward,
+                std::vector<Join>& joins, const Runner& runner) {
+  if (alive.size() > kMostCompared) {
+    const auto farthest = [&](std::int32_t from) {
+      return *std::max_element(alive.begin(), alive.end(), [&](auto a, auto b) {
+        return squared_distance(centres[a], centres[from]) <
+               squared_distance(centres[b], centres[from]);
+      });
+    };
+    const std::int32_t end = farthest(alive[0]), other_end = farthest(end);
+    std::vector<double> along;
+    for (const std::int32_t at : alive) {
+      along.push_back(squared_distance(centres[at], centres[end]) -
+                      squared_distance(centres[at], centres[other_end]));
+    }
+    Indices halves[2];
+    for (const std::int32_t at : rising_order(along)) {
+      halves[halves[0].size() >= alive.size() / 2].push_back(alive[at]);
+    }
+    alive.clear();
+    for (Indices& half : halves) {
+      merge_down(centres, half, kMostCompared / 4, ward, joins, runner);
+      alive.insert(alive.end(), half.begin(), half.end());
+    }
+  }
+  merge_until(centres, alive, left, ward, joins, runner);
+}
+
+}  // namespace
+
+void Centre::add(Span<const float> point, double weight) { move_towards(*this, point, weight, 0); }
+
+void Centre::absorb(const Centre& other) {
+  move_towards(*this, other.at, other.mass, other.spread);
+}
+
+double squared_distance(const Centre& first, const Centre& second) {
+  double sum = 0;
+  for (std::size_t axis = 0; axis < std::min(first.at.size(), second.at.size()); ++axis) {
+    sum += square(first.at[axis] - second.at[axis]);
+  }
+  return sum;
+}
+
+std::vector<Join> merge_centres(std::vector<Centre> centres, bool ward, const Runner& runner) {
+  double usual = 0;
+  for (const Centre& centre : centres) usual += centre.mass / static_cast<double>(centres.size());
+  for (Centre& centre : centres) centre.mass = std::max(centre.mass / usual, 1e-30);
+  Indices alive = counting(centres.size());
+  std::vector<Join> joins;
+  merge_down(centres, alive, 1, ward, joins, runner);
+  std::stable_sort(joins.begin(), joins.end(), [](auto& a, auto& b) { return a.time < b.time; });
+  return joins;
 }
 
 }  // namespace dynaclust::graph

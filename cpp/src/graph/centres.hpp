@@ -1,31 +1,26 @@
-// Merging regions by where they lie, for when links have no more to say.
+// Where regions lie, and merging them by that when links have no more to say.
 #pragma once
 
 #include <vector>
 
-#include "merging.hpp"
+#include "dynaclust/graph/synapses.hpp"
+#include "dynaclust/tree/merge_tree.hpp"
 
 namespace dynaclust::graph {
-
-template <typename Point>
-double squared_distance(const Point& first, const Point& second) {
-  double sum = 0;
-  for (std::size_t axis = 0; axis < first.size(); ++axis) {
-    const double gap = double{first[axis]} - second[axis];
-    sum += gap * gap;
-  }
-  return sum;
-}
 
 struct Centre {
   std::vector<double> at;
   double mass = 0;
+  double spread = 0;  // The mean squared distance from it.
 
+  void add(Span<const float> point, double weight);
   void absorb(const Centre& other);
 };
 
-// Merges all the centres, the cheapest pair first, by the squared distance between them times
-// their reduced mass to this power: 1 is Ward's method. A merge's weight is its cost.
-std::vector<Merge> merge_centres(std::vector<Centre> centres, double power, const Runner& runner);
+double squared_distance(const Centre& first, const Centre& second);
+
+// Merges all the centres, the nearest pair first. A join's time is the distance between its sides.
+// By Ward's rule, that is scaled by the root of their harmonic mean mass over the mean of all.
+std::vector<Join> merge_centres(std::vector<Centre> centres, bool ward, const Runner& runner);
 
 }  // namespace dynaclust::graph

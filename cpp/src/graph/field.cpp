@@ -1,25 +1,28 @@
 #include "dynaclust/graph/field.hpp"
 
-#include <cmath>
 #include <iterator>
-#include <memory>
 
 #include "blocks.hpp"
 #include "dynaclust/errors.hpp"
-#include "dynaclust/tree/selection.hpp"
-#include "evidence.hpp"
+#include "dynaclust/graph/dynamics.hpp"
+#include "dynaclust/union_find.hpp"
+#include "grid/arithmetic.hpp"
 #include "heuristics.hpp"
-#include "outliers.hpp"
-#include "tree.hpp"
+#include "stages.hpp"
 
 namespace dynaclust::graph {
 namespace {
+
+constexpr float kTrained[]{
+#include "graph/weights.txt"
+};
 
 void check(const Sites& sites) {
   const std::size_t size = sites.lists.sites;
   require(size > 0 && sites.masses.size() == size && sites.chart.size() % size == 0 &&
               sites.distances.size() == sites.lists.indices.size(),
           "each of at least one site needs a mass and a place, and each neighbour a distance");
+  check_lists(sites.lists);
   const auto all = [](const auto& values, double least) {
     return std::all_of(values.begin(), values.end(),
                        [&](double value) { return value >= least && value <= 1e30; });
@@ -28,104 +31,83 @@ void check(const Sites& sites) {
           "masses must be positive, distances not negative, and nothing beyond 1e30");
 }
 
-Scene ignite(const Sites& sites, const Settings& settings, const Runner& runner) {
-  Scene scene{sites, settings, runner, wire(sites, Weights::kSharp, settings.bandwidth, runner),
-              {},    {},       {}};
-  scene.land = survey(sites, scene.synapses, runner);
+Regions ignite(const Scene& scene) {
   // The input rises with density, but so gently that the thinnest cluster ignites too.
+  const float usual = quantile(scene.smooth_log_reach, 0.5);
   std::vector<float> input;
-  for (const float log_density : scene.land.log_density) {
-    input.push_back(kLeastInput + 1 / (1 + std::exp(-log_density / scene.land.dimension)));
+  for (const float log_reach : scene.smooth_log_reach) {
+    input.push_back(kLeastInput + probability(usual - log_reach));
   }
-  scene.times = ignition_times(scene.synapses, input, settings.lateral ? kExcitation : 0, runner);
-  scene.basins = find_basins(sites.lists, scene.synapses, scene.times, runner);
-  return scene;
+  const auto times = ignition_times(scene.synapses, input, kExcitation, scene.runner);
+  return find_basins(scene.sites.lists, scene.synapses, times, scene.runner);
 }
 
-// One run of the field, on each site's nearest few neighbours.
-class Rung {
- public:
-  Rung(const Sites& all, std::size_t width, const Settings& settings, const Runner& runner)
-      : sites_(narrowed(all, width)),
-        scene(ignite(sites_, settings, runner)),
-        division(divide(scene, grow_clusters(scene))) {}
-
- private:
-  Sites narrowed(const Sites& all, std::size_t width) {
-    if (width == all.lists.width) return all;
-    for (std::size_t entry = 0; entry < all.distances.size(); entry += all.lists.width) {
-      std::copy_n(&all.lists.indices[entry], width, std::back_inserter(indices_));
-      std::copy_n(&all.distances[entry], width, std::back_inserter(distances_));
+// The linked parts of the regions that were given.
+Regions linked_parts(const Synapses& synapses, Span<const std::int32_t> given) {
+  require(given.size() == synapses.size(), "each site needs a region");
+  UnionFind parts(given.size());
+  Regions regions{counting(given.size()), static_cast<std::int32_t>(given.size())};
+  for (const std::int32_t site : regions.of) {
+    for (const auto& link : synapses.of(site)) {
+      if (given[link.target] == given[site]) parts.join(site, link.target);
     }
-    return {{indices_, all.lists.sites, width}, distances_, all.masses, all.chart};
   }
+  for (std::int32_t& region : regions.of) region = parts.find(region);
+  regions.renumber();
+  return regions;
+}
 
-  Indices indices_;
-  std::vector<float> distances_;
-  const Sites sites_;
-
- public:
-  Scene scene;
-  Division division;
+struct Candidate {
+  Proposals proposals;
+  Description description;
+  Choice choice;
 };
 
-// The rung whose clusters agree most with those of the others.
-std::unique_ptr<Rung> most_typical_rung(const Sites& sites, const Settings& settings,
-                                        const Runner& runner) {
-  std::vector<std::unique_ptr<Rung>> rungs(settings.rungs);
-  runner.parallel_for(rungs.size(), [&](std::size_t rung) {
-    const double width = std::ceil(sites.lists.width * std::pow(kRungStep, rung));
-    rungs[rung] = std::make_unique<Rung>(sites, static_cast<std::size_t>(width), settings, runner);
+Candidate best_candidate(const Scene& scene, const Regions& basins, const Network& judge) {
+  const int only = scene.settings.only_tree, trees = std::size(kDensityPowers);
+  std::vector<Candidate> candidates(only < 0 ? trees : 1);
+  scene.runner.parallel_for(candidates.size(), [&](std::size_t at) {
+    auto& [proposals, description, choice] = candidates[at];
+    proposals = propose(scene, basins, kDensityPowers[only < 0 ? at : only % trees]);
+    description = describe(scene, proposals);
+    choice = choose(scene, proposals, description, judge);
   });
-  const std::vector<float> masses(sites.masses.begin(), sites.masses.end());
-  std::vector<double> support(rungs.size());
-  for (std::size_t first = 0; first < rungs.size(); ++first) {
-    for (std::size_t second = 0; second < first; ++second) {
-      const double shared = agreement(rungs[first]->division.clusters.of,
-                                      rungs[second]->division.clusters.of, masses);
-      support[first] += shared;
-      support[second] += shared;
-    }
-  }
-  return std::move(rungs[std::max_element(support.begin(), support.end()) - support.begin()]);
-}
-
-// Sharp weights find necks, but hold a border wherever it first settled. Broad ones let it slide.
-void settle_borders(const Scene& scene, Division& division) {
-  Regions pieces = division.pieces;
-  const Synapses broad = wire(scene.sites, Weights::kBroad, scene.settings.bandwidth, scene.runner);
-  compete(broad, pieces, kSplitSweeps, scene.runner);
-  if (pieces.count < division.pieces.count) return;
-  for (const Indices& piece : pieces.members()) {
-    if (!scene.is_large_enough(piece) && scene.settings.least_mass > 0) return;
-  }
-  Indices cluster_of(pieces.count);
-  for (std::size_t site = 0; site < pieces.of.size(); ++site)
-    cluster_of[division.pieces.of[site]] = division.clusters.of[site];
-  for (std::size_t site = 0; site < pieces.of.size(); ++site)
-    division.clusters.of[site] = cluster_of[pieces.of[site]];
-  division.pieces = std::move(pieces);
+  return std::move(*std::max_element(candidates.begin(), candidates.end(), [](auto& a, auto& b) {
+    return a.choice.gain < b.choice.gain;
+  }));
 }
 
 }  // namespace
 
-Field evolve(const Sites& sites, const Settings& settings, const Runner& runner) {
-  check(sites);
-  require(settings.rungs > 0, "the ladder needs a rung");
-  const std::unique_ptr<Rung> rung = most_typical_rung(sites, settings, runner);
-  Scene& scene = rung->scene;
-  Division& division = rung->division;
-  if (settings.lateral && settings.rungs > 1) settle_borders(scene, division);
-  Field field;
-  field.horizon = horizons(scene, division.clusters);
-  set_spikes_apart(scene, division, field.horizon);
-  field.reach = scene.land.reach;
-  build_tree(scene, division, field);
+Field evolve(const Sites& all, const Settings& settings, const Runner& runner) {
+  check(all);
+  Span<const float> weights = settings.weights;
+  if (weights.empty()) weights = {kTrained, std::size(kTrained)};
+  const Network judge(weights), noise(weights), confidence(weights);
 
-  const auto profiles = profile_regions(scene.synapses, division.clusters, scene.land, runner);
-  field.significance.resize(field.births.size());
-  for (std::size_t site = 0; site < field.basins.size(); ++site) {
-    field.significance[field.basins[site]] = significance(profiles[division.clusters.of[site]]);
+  const Landscape land = survey(all, settings, runner);
+  const Linked linked(all, land);
+  const Synapses synapses = wire(linked.sites, runner);
+  const Scene scene{linked.sites, settings, runner,
+                    land,         synapses, diffused(land.log_reach, synapses, 2, runner)};
+
+  Regions basins =
+      settings.regions.empty() ? ignite(scene) : linked_parts(synapses, settings.regions);
+  compete(synapses, {Indices(basins.of.size()), 1}, basins, runner);
+  basins.renumber();
+  auto [proposals, description, choice] = best_candidate(scene, basins, judge);
+
+  Field field;
+  field.basins = proposals.basins.of;
+  field.reach = land.reach;
+  field.significance = field.confidence = std::vector<float>(proposals.basins.count);
+  find_noise(scene, choice.joins, noise, field);
+  build_tree(scene, choice.joins, confidence, field);
+  if (settings.keep_lessons) {
+    for (const auto& sides : proposals.merges) {
+      field.lessons.merges.insert(field.lessons.merges.end(), sides.begin(), sides.end());
+    }
+    field.lessons.boundaries = std::move(description.numbers);
   }
   return field;
 }

@@ -10,17 +10,6 @@ namespace {
 
 constexpr std::size_t kBlock = 1024;
 
-void check(const NeighbourLists& lists) {
-  require(lists.indices.size() == lists.sites * lists.width, "the neighbour lists are ragged");
-  for (std::size_t site = 0; site < lists.sites; ++site) {
-    for (const std::int32_t other : lists.nearest(site, lists.width)) {
-      const auto index = static_cast<std::size_t>(other);
-      if (index < lists.sites && index != site) continue;
-      require(false, "site ", site, " cannot have the neighbour ", other);
-    }
-  }
-}
-
 // For each entry of the lists: the overlap, negated if the neighbour does not list the site back.
 std::vector<float> signed_overlaps(const NeighbourLists& lists, std::size_t count,
                                    const Runner& runner) {
@@ -57,9 +46,20 @@ std::vector<float> signed_overlaps(const NeighbourLists& lists, std::size_t coun
 
 }  // namespace
 
+void check_lists(const NeighbourLists& lists) {
+  require(lists.indices.size() == lists.sites * lists.width, "the neighbour lists are ragged");
+  for (std::size_t site = 0; site < lists.sites; ++site) {
+    for (const std::int32_t other : lists.nearest(site, lists.width)) {
+      const auto index = static_cast<std::size_t>(other);
+      if (index < lists.sites && index != site) continue;
+      require(false, "site ", site, " cannot have the neighbour ", other);
+    }
+  }
+}
+
 NeighbourGraph link_neighbours(const NeighbourLists& lists, std::size_t count,
                                const Runner& runner) {
-  check(lists);
+  check_lists(lists);
   count = std::min(count, lists.width);
   const std::vector<float> overlaps = signed_overlaps(lists, count, runner);
   const auto for_each_entry = [&](const auto& visit) {

@@ -2,7 +2,6 @@
 
 #include <cmath>
 
-#include "base/polling.hpp"
 #include "blocks.hpp"
 #include "heuristics.hpp"
 
@@ -22,13 +21,19 @@ std::vector<float> closeness_by_rank(const Sites& sites, const Runner& runner) {
     for (std::size_t first = 0, last = 0; first < count; first = ++last) {
       while (last + 1 < count && distances[last + 1] <= distances[first] * 1.000001f) ++last;
       const float share = 1 - static_cast<float>(first + last) / static_cast<float>(2 * width);
-      std::fill_n(&closeness[site * width + first], last + 1 - first, share * share);
+      std::fill_n(&closeness[site * width + first], last + 1 - first, share);
     }
   });
   return closeness;
 }
 
 }  // namespace
+
+float Sites::mean_distance(std::size_t site, std::size_t count) const {
+  const std::size_t listed = lists.nearest(site, count).size();
+  const float* first = distances.data() + site * lists.width;
+  return listed ? std::accumulate(first, first + listed, 1e-30f) / listed : 1e30f;
+}
 
 void Regions::renumber() {
   Indices number(count, 0);
@@ -46,20 +51,18 @@ std::vector<Indices> Regions::members() const {
   return all;
 }
 
-Synapses wire(const Sites& sites, Weights weights, float bandwidth, const Runner& runner) {
+Synapses wire(const Sites& sites, const Runner& runner) {
   const std::size_t size = sites.lists.sites, width = sites.lists.width;
   NeighbourGraph graph = link_neighbours(sites.lists, width, runner);
   const std::vector<float> closeness = closeness_by_rank(sites, runner);
-  std::vector<float> scale(size), pull(size);
+  std::vector<float> scale(size), gain(size);
   for_each_neuron(size, runner, [&](std::size_t site) {
-    const std::size_t count = sites.lists.nearest(site, std::ceil(kScaleShare * width)).size();
-    const float* distances = sites.distances.data() + site * width;
-    scale[site] = std::accumulate(distances, distances + count, kFaintest) / (count + kFaintest);
-    if (bandwidth > 0) scale[site] = 2 * bandwidth;
-    pull[site] = static_cast<float>(std::pow(sites.masses[site], kMassPower));
+    scale[site] = sites.mean_distance(site, kNearNeighbours);
+    gain[site] = static_cast<float>(std::sqrt(std::sqrt(sites.masses[site])));
   });
 
-  Synapses synapses{std::move(graph.offsets), {}, std::vector<float>(size)};
+  Synapses synapses{
+      std::move(graph.offsets), {}, std::vector<float>(size), std::vector<float>(size * width)};
   synapses.links.resize(graph.targets.size());
   for_each_neuron(size, runner, [&](std::size_t site) {
     const std::size_t listed = sites.lists.nearest(site, width).size();
@@ -78,79 +81,36 @@ Synapses wire(const Sites& sites, Weights weights, float bandwidth, const Runner
       }
       const std::size_t own = site * width + at - begin, theirs = other * width + back - 1;
       const bool lists_it = at - begin < listed;
+      if (lists_it) synapses.overlaps[own] = back ? graph.overlaps[at] : -graph.overlaps[at];
       const float distance = sites.distances[lists_it ? own : theirs];
       const float stretch = (distance / scale[site]) * (distance / scale[other]);
-      const float near = (lists_it ? closeness[own] : 0) + (back ? closeness[theirs] : 0);
-      const float shape =
-          weights == Weights::kSharp ? graph.overlaps[at] * near : lists_it + (back > 0);
-      const float weight = shape * (pull[site] * pull[other]) / (1 + stretch);
+      const float out = lists_it ? closeness[own] : 0, in = back ? closeness[theirs] : 0;
+      const float rank = (1 - kMutualShare) * (out + in) + 2 * kMutualShare * std::sqrt(out * in);
+      const float weight = std::sqrt(graph.overlaps[at]) * rank / (1 + stretch);
       synapses.links[at] = {other, std::max(kFaintest, weight)};
       synapses.totals[site] += synapses.links[at].weight;
     }
-    synapses.totals[site] += kFaintest;
   });
 
+  // In many dimensions a few sites are in nearly every list, and must not draw all the rest.
+  for (std::size_t site = 0; site < size; ++site) {
+    gain[site] /= std::sqrt(synapses.totals[site] + 1);
+  }
+  const auto scale_links = [&](const auto& factor) {
+    for_each_neuron(size, runner, [&](std::size_t site) {
+      float total = kFaintest;
+      for (auto at = synapses.offsets[site]; at < synapses.offsets[site + 1]; ++at) {
+        Synapses::Link& link = synapses.links[at];
+        total += link.weight = std::max(kFaintest, link.weight * factor(site, link.target));
+      }
+      synapses.totals[site] = total;
+    });
+  };
+  scale_links([&](std::size_t site, std::int32_t other) { return gain[site] * gain[other]; });
   const auto unit = static_cast<float>(
       size / std::accumulate(synapses.totals.begin(), synapses.totals.end(), 0.0));
-  for_each_neuron(size, runner, [&](std::size_t site) {
-    synapses.totals[site] *= unit;
-    for (auto at = synapses.offsets[site]; at < synapses.offsets[site + 1]; ++at) {
-      synapses.links[at].weight *= unit;
-    }
-  });
+  scale_links([&](std::size_t, std::int32_t) { return unit; });
   return synapses;
-}
-
-Synapses among(const Synapses& synapses, const Indices& members, const Indices& place,
-               const Runner& runner) {
-  std::size_t most = 1, kept = 0;
-  for (const std::int32_t member : members) most += synapses.of(member).size();
-  Synapses inside;
-  inside.links.resize(most);
-  for_each_polling(members.size(), runner, [&](std::size_t at) {
-    if (at + 2 < members.size()) __builtin_prefetch(synapses.of(members[at + 2]).data());
-    float total = kFaintest;
-    for (const auto& [target, weight] : synapses.of(members[at])) {
-      const auto position = std::min<std::size_t>(place[target], members.size() - 1);
-      const bool is_member = members[position] == target;
-      inside.links[kept] = {static_cast<std::int32_t>(position), weight};
-      kept += is_member;
-      total += weight * is_member;
-    }
-    inside.offsets.push_back(kept);
-    inside.totals.push_back(total);
-  });
-  inside.links.resize(kept);
-  return inside;
-}
-
-Synapses between(const Synapses& synapses, const Regions& regions, const Runner& runner) {
-  const std::vector<Indices> members = regions.members();
-  std::vector<std::vector<Synapses::Link>> links(regions.count);
-  std::vector<Tally> tallies(runner.threads(), Tally(regions.count));
-  Synapses coarse;
-  coarse.totals.resize(regions.count);
-  const std::size_t block = 1 + kBlock * members.size() / synapses.size();
-  runner.parallel_blocks(members.size(), block, [&](std::size_t begin, std::size_t end) {
-    Tally& tally = tallies[Runner::worker()];
-    for (auto region = static_cast<std::int32_t>(begin); region < static_cast<std::int32_t>(end);
-         ++region) {
-      double total = 0;
-      for_each_polling(members[region].size(), runner, [&](std::size_t at) {
-        total += synapses.totals[members[region][at]];
-        for (const auto& [target, weight] : synapses.of(members[region][at])) {
-          if (regions.of[target] != region) tally.add(regions.of[target], weight);
-        }
-      });
-      coarse.totals[region] = static_cast<float>(total);
-      tally.drain([&](std::int32_t other, float sum) { links[region].push_back({other, sum}); });
-    }
-  });
-  for_each_polling(links.size(), runner, [&](std::size_t region) {
-    coarse.links.insert(coarse.links.end(), links[region].begin(), links[region].end());
-    coarse.offsets.push_back(coarse.links.size());
-  });
-  return coarse;
 }
 
 }  // namespace dynaclust::graph

@@ -8,12 +8,13 @@ class Field(TypedDict):
     basins: Integers
     reach: Floats
     horizon: Floats
-    births: Floats
     significance: Floats
+    confidence: Floats
     joins: Integers
     join_times: Floats
     ranking: Integers
-    clusters: int
+    resolutions: Floats
+    lessons: tuple[Integers, Floats, Floats, Floats]
 
 def evolve(
     indices: Integers,
@@ -23,11 +24,15 @@ def evolve(
     runner: Runner,
     *,
     least_mass: float = 0.0,
+    rows_per_mass: float = 1.0,
     bandwidth: float = 0.0,
-    rungs: int = 1,
-    finest: bool = False,
-    lateral: bool = True,
+    regions: Integers | None = None,
+    weights: Floats | None = None,
+    only_tree: int = -1,
 ) -> Field: ...
+def join_by_distance(
+    chart: Floats, cluster: Integers, masses: Floats, count: int, runner: Runner, /
+) -> tuple[Integers, Floats]: ...
 def rank_rows(rows: Floats, runner: Runner, /) -> Integers: ...
 def rank_sparse_rows(
     offsets: Integers, columns: Integers, values: Floats, runner: Runner, /

@@ -6,7 +6,7 @@ from typing import Any
 
 from dynaclust.base.runtime import Job
 from dynaclust.cli.files import say
-from dynaclust.data.rows.limits import sample_rows
+from dynaclust.data.rows.limits import rows_that_fit
 from dynaclust.data.rows.source import Rows
 from dynaclust.methods import dispatch
 from dynaclust.model.fitted import Model
@@ -40,8 +40,10 @@ def fit(chosen: Namespace, rows: Rows, job: Job) -> tuple[Model, bool]:
         options = dispatch.options_of(ESTIMATORS[chosen.method], parameters(chosen))
         route = dispatch.route_of(rows, options)
         if route == "sample":
-            most = sample_rows(rows.width)
+            most = rows_that_fit(rows.width)
             say(chosen, f"Fitting a sample of up to {most:,} rows, which then labels the rest.")
+        elif route == "parts":
+            say(chosen, "The rows are too many for memory, and are fitted in parts.")
         model = dispatch.fit(rows, options, job)
     except ValueError as error:
         # The core's errors too name the parameters as Python does.

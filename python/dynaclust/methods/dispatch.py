@@ -10,7 +10,7 @@ from dynaclust.base.arrays import Floats, Table
 from dynaclust.base.runtime import Job
 from dynaclust.base.sampling import seed_from
 from dynaclust.data.metrics import Metric
-from dynaclust.data.rows.limits import sample_rows
+from dynaclust.data.rows.limits import rows_that_fit, sample_rows
 from dynaclust.data.rows.sample import Sample
 from dynaclust.data.rows.source import Rows
 from dynaclust.data.rows.spool import SpooledRows
@@ -24,7 +24,7 @@ from dynaclust.model.site_map import MOST_COLUMNS
 from dynaclust.model.streamed_rows import with_rows
 
 Options = FieldOptions | SpikingOptions | SecondOrderOptions
-Route = Literal["whole", "passes", "sample"]
+Route = Literal["whole", "passes", "parts", "sample"]
 
 _OPTIONS: dict[str, type[Options]] = {
     "FieldClustering": FieldOptions,
@@ -48,25 +48,23 @@ def route_of(rows: Rows, options: Options) -> Route:
     """How `fit` reads the rows. Only after "whole" does the model hold a label for each."""
     if suits_grid(rows.width, options):
         return "whole" if rows.is_small else "passes"
-    return "whole" if rows.may_load else "sample"
+    if rows.may_load:
+        return "whole"
+    return "parts" if isinstance(options, FieldOptions) and options.field is None else "sample"
 
 
 def fit(rows: Rows, options: Options, job: Job) -> Model:
     """Rows that are not finite come out as noise, and rows of zero weight shape nothing."""
-    sampled = route_of(rows, options) == "sample"
     if isinstance(options, FieldOptions):
         if suits_grid(rows.width, options):
             return fit_in_passes(rows, options, job)
-        if not sampled:
-            whole = rows.loaded(job)
-            return fit_field(whole.table, whole.weights, options, job)
-        sample = empty_sample(rows.width, options)
-        job.stage("sampling")
-        rows.feed(sample, job)
-        return with_rows(fit_field(*sample.weighted_rows(), options, job), rows, job)
+        if not rows.may_load:
+            return with_rows(_fit_unloaded(rows, options, job), rows, job)
+        whole = rows.loaded(job)
+        return fit_field(whole.table, whole.weights, options, job)
 
-    if sampled and isinstance(rows, SpooledRows):
-        rows = rows.thinned(sample_rows(rows.width))
+    if not rows.may_load and isinstance(rows, SpooledRows):
+        rows = rows.thinned(rows_that_fit(rows.width))
     whole = rows.loaded(job)
     if isinstance(options, SpikingOptions):
         from dynaclust.methods.spiking.fit import fit_spiking
@@ -75,6 +73,28 @@ def fit(rows: Rows, options: Options, job: Job) -> Model:
     from dynaclust.methods.second_order.fit import fit_second_order
 
     return fit_second_order(whole.table, whole.weights, options, job)
+
+
+def _fit_unloaded(rows: Rows, options: FieldOptions, job: Job) -> FieldModel:
+    """Rows of unknown number, or too many to load. Their distinct ones may still fit."""
+    room = rows_that_fit(rows.width)
+    sample = empty_sample(rows.width, options, min(room, sample_rows(rows.width)))
+    job.stage("sampling")
+    rows.feed(sample, job)
+    distinct = sample.distinct_rows()
+    if distinct > room and options.field is None:
+        from dynaclust.methods.graph.parts import fit_in_parts
+
+        cluster = rows.on_cluster()
+        each = rows_that_fit(rows.width, cluster[1]) if cluster else room
+        return fit_in_parts(
+            rows, sample.weighted_rows(), distinct / each, room / distinct, options, job
+        )
+    if distinct >= sample.plan()[0]:
+        # The count is right to well within a tenth.
+        sample = empty_sample(rows.width, options, int(1.1 * min(distinct, room)) + 100)
+        rows.feed(sample, job)
+    return fit_field(*sample.weighted_rows(), options, job)
 
 
 def fit_field(points: Table, weights: Floats | None, options: FieldOptions, job: Job) -> FieldModel:
@@ -91,7 +111,7 @@ def fit_field(points: Table, weights: Floats | None, options: FieldOptions, job:
     return fit_flat(points, weights, options, job) or fit_graph(points, weights, options, job)
 
 
-def empty_sample(columns: int, options: FieldOptions) -> Sample:
+def empty_sample(columns: int, options: FieldOptions, size: int | None = None) -> Sample:
     if Metric.named(options.metric, options.metric_params).name == "precomputed":
         raise ValueError("precomputed distances cannot be fitted in chunks")
-    return Sample(sample_rows(columns), seed_from(options.random_state))
+    return Sample(size or sample_rows(columns), seed_from(options.random_state))

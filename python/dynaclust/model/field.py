@@ -48,8 +48,10 @@ class FieldModel:
         return self.hierarchy.rows.map(self._share_of_peak(np.inf))
 
     def outlier_scores(self) -> PerRow:
-        """One minus that share. Noise is held against the highest peak of all."""
-        share = self._share_of_peak(self.hierarchy.basins.peak.max(initial=1))
+        """One minus that share, or that of an inlier's. Noise is held against the highest."""
+        basins = self.hierarchy.basins
+        tops = basins.peak if basins.inlier is None else basins.inlier
+        share = self._share_of_peak(tops.max(initial=1), tops)
         return self.hierarchy.rows.map(lambda placement: 1 - share(placement))
 
     def predict(self, points: Table, job: Job) -> Integers:
@@ -104,8 +106,11 @@ class FieldModel:
             combine.at(of_clusters, self.cluster_of_basin, of_basins)
         return of_clusters[:NOISE]
 
-    def _share_of_peak(self, noise_peak: float) -> Callable[[Placement], Floats]:
-        peaks = np.append(self._gathered(np.maximum, self.hierarchy.basins.peak), noise_peak)
+    def _share_of_peak(
+        self, noise_peak: float, tops: Floats | None = None
+    ) -> Callable[[Placement], Floats]:
+        tops = self.hierarchy.basins.peak if tops is None else tops
+        peaks = np.append(self._gathered(np.maximum, tops), noise_peak)
         peaks = np.maximum(peaks, np.finfo(np.float32).tiny)
         label_of = labeller(self.cluster_of_basin)
 

@@ -42,6 +42,7 @@ class Basins:
     scatter: Floats  # Their weighted sum of squared distances from the centre.
     volume: Floats  # The length, area or volume that they cover; NaN where that has no meaning.
     confidence: Floats | None = None  # That the cluster which it seeds matches a true one.
+    inlier: Floats | None = None  # The input at which an outlier score is 0, if not the peak.
 
 
 @dataclass(frozen=True, repr=False)

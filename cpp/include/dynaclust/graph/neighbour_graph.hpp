@@ -25,6 +25,9 @@ struct NeighbourLists {
   }
 };
 
+// Throws unless every entry is another site.
+void check_lists(const NeighbourLists& lists);
+
 // Site i has the links [offsets[i], offsets[i + 1]), and each link is stored at both its ends.
 // A site's own neighbours come first, nearest first; then the sites that only list it, ascending.
 struct NeighbourGraph {

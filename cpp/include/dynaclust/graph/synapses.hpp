@@ -20,6 +20,8 @@ struct Sites {
   Span<const double> masses;
   Span<const float> chart;  // A row of coordinates for each, in which distances are roughly right.
 
+  // The mean distance to its first `count` neighbours. Vast if it has none.
+  float mean_distance(std::size_t site, std::size_t count) const;
   Span<const float> at(std::size_t site) const {
     const std::size_t columns = chart.size() / lists.sites;
     return {chart.data() + site * columns, columns};
@@ -35,7 +37,10 @@ struct Synapses {
 
   std::vector<std::size_t> offsets{0};
   std::vector<Link> links;
-  std::vector<float> totals;  // All the weight onto each neuron, or onto all that it stands for.
+  std::vector<float> totals;  // All the weight onto each neuron.
+  // For each entry of the lists, the share of neighbours that its ends have in common; negated if
+  // only one lists the other.
+  std::vector<float> overlaps;
 
   std::size_t size() const { return totals.size(); }
   Span<const Link> of(std::size_t neuron) const {
@@ -60,20 +65,9 @@ struct Regions {
   std::vector<Indices> members() const;
 };
 
-// A link's weight always falls with its length. Sharp weights also fall with its rank, and rise
-// with the neighbours that its ends share.
-enum class Weights { kSharp, kBroad };
-
-// The mean total is 1, so a sum of weights reads as a number of neurons. A positive `bandwidth`
-// replaces each neuron's own length scale.
-Synapses wire(const Sites& sites, Weights weights, float bandwidth, const Runner& runner);
-
-// The links among `members` alone. `place[neuron]` is a member's position among them, and anything
-// for other neurons.
-Synapses among(const Synapses& synapses, const Indices& members, const Indices& place,
-               const Runner& runner);
-
-// A neuron for each region, with the links between regions added up.
-Synapses between(const Synapses& synapses, const Regions& regions, const Runner& runner);
+// A link's weight falls with its length and its rank, and rises with the neighbours that its ends
+// share. The mean total is 1, so a sum of weights reads as a number of neurons. A site's own
+// neighbours come first among its links, in the order of its list.
+Synapses wire(const Sites& sites, const Runner& runner);
 
 }  // namespace dynaclust::graph

@@ -65,6 +65,12 @@ class _SingleSearch(Search[Floats]):
         blurred = np.flatnonzero(reach < self.single.resolution * np.linalg.norm(single, axis=1))
         if len(blurred) and count > 1:
             found.put(blurred, self.precise.find(queries[blurred], count))
+        if self.metric == faiss.METRIC_Lp:
+            # A large power of a distance leaves the range of single precision.
+            others = found.distances[:, min(1, count - 1) :] / self.unit
+            bound = 2 ** (100 / self.power)
+            if len(lost := np.flatnonzero(((others > bound) | (others * bound < 1)).any(axis=1))):
+                found.put(lost, self.precise.find(queries[lost], count))
         return found
 
 

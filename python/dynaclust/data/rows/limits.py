@@ -1,7 +1,29 @@
-"""How many rows a fit holds at once. The sizes are fixed, so labels are the same anywhere."""
+"""How many rows a fit holds at once."""
 
-# Wide data. The neighbour graph of this many rows takes a few hundred megabytes, and a cluster
-# with one row in 1,000 still has several neighbourhoods' worth.
+import os
+from contextlib import suppress
+from pathlib import Path
+
+# A fit on the graph needs about this much for each row, and this much more for each of its values.
+BYTES_PER_ROW = 1500
+BYTES_PER_VALUE = 32
+
+
+def memory() -> int:
+    """The machine's, or its container's if that is less. What is free now would not repeat."""
+    physical = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+    with suppress(OSError, ValueError):
+        return min(physical, int(Path("/sys/fs/cgroup/memory.max").read_text()))
+    return physical
+
+
+def rows_that_fit(columns: int, room: int | None = None) -> int:
+    """In half of the memory, or of the `room` that is given."""
+    return max(1, (room or memory()) // 2 // (BYTES_PER_ROW + BYTES_PER_VALUE * columns))
+
+
+# The sample of wide rows that a stream keeps, and that divides rows which do not fit. Its graph
+# takes a few hundred megabytes.
 MOST_SAMPLE_ROWS = 200_000
 SAMPLE_CELLS = 1 << 24
 LEAST_SAMPLE_ROWS = 5_000
@@ -23,9 +45,6 @@ MERGED_AT_ONCE = 8  # The findings that one Dask task adds together.
 # A file's numbers move from memory to a temporary file past this size.
 SPOOL_BYTES = 64 << 20
 SPOOL_CELLS = 1 << 21  # They are read this many at a time.
-# Off the grid, a file that is larger than either of these is fitted on a sample.
-WHOLE_FIT_BYTES = 1 << 30
-WHOLE_FIT_ROWS = 2_000_000
 
 # The distinct rows that `partial_fit` keeps. It is the most nodes that a fit counts on in 2-D.
 STREAM_ROWS = 1 << 20

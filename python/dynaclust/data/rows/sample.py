@@ -96,6 +96,11 @@ class Sample:
         for part in findings.parts:
             self._hold(part.take(np.flatnonzero(self._wants(part))))
 
+    def distinct_rows(self) -> float:
+        """Among all that were added: counted, or else told from how small the hashes are."""
+        self._fold()
+        return self._held if self._held < self._size else self._size * 2.0**64 / self._ceiling
+
     def weighted_rows(self) -> tuple[Floats, Floats]:
         """The weights add up to that of all the rows, so sizes keep their meaning."""
         if self._weight == 0:

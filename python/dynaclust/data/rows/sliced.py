@@ -40,6 +40,7 @@ class SlicedRows(Rows):
         self.count, self.width, self._chunk_cells = count, width, chunk_cells
         self._weights: NDArray[Any] | None = None  # They may be a memory map too.
         self._heaviest = 1.0
+        self.may_load = count <= limits.rows_that_fit(max(width, 1))
 
     @abstractmethod
     def _slice(self, part: slice) -> AbstractContextManager[NDArray[Any]]:

@@ -41,7 +41,7 @@ class Rows(ABC):
 
     width: int
     is_small = False  # Small enough for a model to keep a result for each row.
-    may_load = False  # Whether a method that cannot work in passes takes them all, or a sample.
+    may_load = False  # Whether a method that cannot work in passes is known to have room for all.
     _not_finite: int | None = None
 
     @abstractmethod
@@ -70,6 +70,10 @@ class Rows(ABC):
         weights = [part for _, part in copies if part is not None]
         table = np.concatenate([rows for rows, _ in copies])
         return ArrayRows(table, np.concatenate(weights) if weights else None)
+
+    def on_cluster(self) -> tuple[list[Any], int] | None:
+        """If a Dask cluster would do the work: the delayed chunks, and the memory of a task."""
+        return None
 
     def count_not_finite(self, job: Job) -> int:
         """This costs a pass only if there has been none."""

@@ -20,8 +20,8 @@ from dynaclust.data.scaling import Scaling
 class Spool:
     """In memory while it is small, and then in a temporary file that has no name to clean up."""
 
-    def __init__(self, width: int, dtype: type) -> None:
-        self._file = tempfile.SpooledTemporaryFile(limits.SPOOL_BYTES)  # noqa: SIM115
+    def __init__(self, width: int, dtype: type, on_disk: bool = False) -> None:
+        self._file = tempfile.SpooledTemporaryFile(1 if on_disk else limits.SPOOL_BYTES)  # noqa: SIM115
         self._position = threading.Lock()
         self._width = width
         self.dtype = np.dtype(dtype)
@@ -78,7 +78,6 @@ class SpooledRows(SlicedRows):
         self._spool, self._scaling = spool, scaling
         size = self.count * self.width * spool.dtype.itemsize
         self.is_small = size <= limits.SPOOL_BYTES
-        self.may_load = size <= limits.WHOLE_FIT_BYTES and self.count <= limits.WHOLE_FIT_ROWS
 
     def _slice(self, part: slice) -> AbstractContextManager[Floats]:
         return nullcontext(self._scaling.apply(self._spool.read(part.start, part.stop)))

@@ -1,21 +1,26 @@
 """The tuned constants on the Python side of the graph. The field's own are in heuristics.hpp."""
 
-# A link's weight falls with its rank, so about a third of the neighbours count. Fewer let chance
-# gaps pass for valleys; more cost time and blur small clusters.
-MOST_NEIGHBOURS = 64
+# A link's weight falls with its rank, so about half of the neighbours count. More find no more.
+MOST_NEIGHBOURS = 32
 NEIGHBOURS_PER_ROOT = 2.6  # Of the number of sites, so that a small table's clusters outgrow them.
-RUNGS = 5
-# Larger data has one rung, from the middle of that ladder: its verdicts owe less to luck.
-MANY_SITES = 5_000
-NEIGHBOURS_OF_MANY = 48
 # Past this the search dominates the time, and clusters have links to spare.
-VERY_MANY_SITES = 30_000
-NEIGHBOURS_OF_VERY_MANY = 24
+MANY_SITES = 30_000
+NEIGHBOURS_OF_MANY = 24
+CACHED_SITES = 5_000  # The core is several times quicker on more if neighbours are near in memory.
 
 CHART_COLUMNS = 64  # Enough to tell which centres are near, and cheap to average.
 LANDMARKS = 16  # The same for distances, where each may cost a search of the whole graph.
 SAMPLE_ROWS = 2000  # For principal axes.
 VOTERS = 10  # The sites around a row that share out its membership.
+# A row this far up the order of density has an outlier score of 0. A cluster is held against the
+# others only until their rows are this many times closer together than its own.
+INLIER_SHARE = 0.99
+THINNEST_PEER = 3
+
+# Rows that are fitted in parts go to those of this many of the nearest sites in the sample.
+GUIDING_SITES = 3
+LEAST_SHARED = 0.125  # Of the rows that a cluster has beyond its part, for it to go on in another.
+FEWEST_KEPT = 16  # Of a cluster's sites there, to label new rows.
 
 # Data is flat if nearly every row is within this share of its neighbours' distance of the axes.
 OFF_AXES = 0.25
@@ -29,9 +34,5 @@ WIDEST_ANGLE = 0.45  # On a sphere, radians from the middle. Lengths there shrin
 
 def neighbour_count(sites: int) -> int:
     if sites > MANY_SITES:
-        return NEIGHBOURS_OF_VERY_MANY if sites > VERY_MANY_SITES else NEIGHBOURS_OF_MANY
+        return NEIGHBOURS_OF_MANY
     return min(int(NEIGHBOURS_PER_ROOT * sites**0.5), MOST_NEIGHBOURS)
-
-
-def rung_count(sites: int) -> int:
-    return 1 if sites > MANY_SITES else RUNGS

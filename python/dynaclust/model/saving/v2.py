@@ -275,6 +275,7 @@ KINDS = {
             "scatter": floats("basins"),
             "volume": floats("basins"),
             "confidence": optional(floats("basins")),
+            "inlier": optional(floats("basins")),
         },
         holds=lambda basins, sizes: (
             basins.centre.shape[1] in (0, sizes["columns"]) and not np.isnan(basins.birth).any()
