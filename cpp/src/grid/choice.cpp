@@ -23,10 +23,6 @@ Choice pack(const Sites& sites, const ScaleSpace& space, const Landscapes& lands
   std::vector<Proposal> proposals = proposals_above(landscapes, kClusterOdds);
   const bool is_desperate = proposals.empty();
   if (is_desperate) proposals = proposals_above(landscapes, -Box::kFar);
-  // A large cluster has many more parts on offer than wholes, and so more lucky ones.
-  const float large_mass = kLargeShare * space.grids[0].neurons[0].mass;
-  for (Proposal& proposal : proposals)
-    proposal.priority += lg(std::max(proposal.region->mass / large_mass, 1.0f));
   sort_best_first(proposals);
   if (is_desperate && !proposals.empty()) proposals.resize(1);
   Choice choice{{}, std::vector<std::int32_t>(sites.all.size(), kNone)};

@@ -36,8 +36,6 @@ inline constexpr float kScreenOdds = -7;
 // The judge's log odds, in bits, at which a region is a cluster. At the second it is so sure that
 // the region may lie within another as sure, if that is this many times larger.
 inline constexpr float kClusterOdds = -3, kSureOdds = 0, kHostRatio = 4;
-// Above this share of the mass, each doubling of a region counts as one more bit of odds.
-inline constexpr float kLargeShare = 0.08f;
 // A region is passed over once this share of it is taken.
 inline constexpr float kMostTaken = 0.33f;
 // A cluster that is less sure than this, and that much smaller than the largest, is dropped.

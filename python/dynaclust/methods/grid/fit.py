@@ -55,7 +55,7 @@ def fit_in_passes(
     )
     found["centre"] = found["centre"].reshape(-1, 3)[:, : rows.width]
     hierarchy = Hierarchy(
-        Basins(*(found[item.name] for item in fields(Basins))),
+        Basins(*(found[item.name] for item in fields(Basins) if item.name in found)),
         found["joins"].reshape(-1, 2),
         found["join_times"],
         found["end_time"],

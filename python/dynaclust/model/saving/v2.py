@@ -79,7 +79,10 @@ def _grids_hold(grids: NestedGrids, sizes: Sizes) -> bool:
 
 
 def _sites_hold(sites: SiteMap, sizes: Sizes) -> bool:
-    sites.place(np.zeros((1, sizes.get("flat axes", sizes["columns"]))), Job(1))  # The core checks.
+    columns = sizes.get("flat axes", sizes["columns"])
+    if not 1 <= columns <= MOST_COLUMNS:
+        return False
+    sites.place(np.zeros((1, columns)), Job(1))  # The core checks the rest.
     return True
 
 
