@@ -52,11 +52,11 @@ bool is_clumpy(const double* counts, double lump, int dimensions) {
       ++tested;
       const double bend = std::abs(counts[cell] - beside) - kSmoothShare * mean;
       const double deviations = mean > 0 ? bend / std::sqrt(1.5 * lump * mean) : 0;
-      rough += deviations > 1, very_rough += deviations > 3;
+      rough += deviations > 1, very_rough += deviations > 3 && mean < kCells * lump;
     }
   }
   // By chance under a third pass one standard deviation, and next to none three. Edges and curves
-  // pass that too, but they leave cells empty.
+  // pass that too, but they leave cells empty. At high counts, so does any bend in the density.
   return 2 * rough > tested ||
          (very_rough > 1 && 8 * std::count(counts, counts + kCells, 0.0) < 3 * kCells);
 }
@@ -103,7 +103,8 @@ void summarise(const std::function<void(Survey&)>& read_rows, std::vector<Point>
         continue;
       }
       // A closer look, in parts that are as small as can still fill their cells.
-      const int halvings = std::min(std::ilogb(total / enough) / dimensions, tree.cell_depth());
+      const int halvings =
+          std::min(std::ilogb(total / enough) / dimensions, std::max(tree.cell_depth() - 1, 1));
       if (halvings < 1 || depth > kDeepestLeaf) {
         kept.push_back(leaf);
         continue;
