@@ -2,8 +2,8 @@
 
 #include <cmath>
 
+#include "base/arithmetic.hpp"
 #include "blocks.hpp"
-#include "grid/arithmetic.hpp"
 
 namespace dynaclust::graph {
 namespace {

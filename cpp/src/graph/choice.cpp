@@ -1,9 +1,9 @@
 #include <cmath>
 #include <queue>
 
+#include "base/arithmetic.hpp"
 #include "blocks.hpp"
 #include "dynaclust/union_find.hpp"
-#include "grid/arithmetic.hpp"
 #include "heuristics.hpp"
 #include "stages.hpp"
 

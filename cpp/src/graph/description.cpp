@@ -1,8 +1,8 @@
 #include <cmath>
 
+#include "base/arithmetic.hpp"
 #include "base/polling.hpp"
 #include "blocks.hpp"
-#include "grid/arithmetic.hpp"
 #include "heuristics.hpp"
 #include "necks.hpp"
 

@@ -2,10 +2,10 @@
 
 #include <tuple>
 
+#include "base/arithmetic.hpp"
 #include "base/polling.hpp"
 #include "blocks.hpp"
 #include "dynaclust/tree/merge_tree.hpp"
-#include "grid/arithmetic.hpp"
 #include "heuristics.hpp"
 
 namespace dynaclust::graph {

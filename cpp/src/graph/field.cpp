@@ -2,11 +2,11 @@
 
 #include <iterator>
 
+#include "base/arithmetic.hpp"
 #include "blocks.hpp"
 #include "dynaclust/errors.hpp"
 #include "dynaclust/graph/dynamics.hpp"
 #include "dynaclust/union_find.hpp"
-#include "grid/arithmetic.hpp"
 #include "heuristics.hpp"
 #include "stages.hpp"
 

@@ -2,8 +2,8 @@
 
 #include <cmath>
 
+#include "base/arithmetic.hpp"
 #include "blocks.hpp"
-#include "grid/arithmetic.hpp"
 #include "heuristics.hpp"
 
 namespace dynaclust::graph {

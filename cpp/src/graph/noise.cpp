@@ -1,7 +1,7 @@
 #include <cmath>
 
+#include "base/arithmetic.hpp"
 #include "blocks.hpp"
-#include "grid/arithmetic.hpp"
 #include "heuristics.hpp"
 #include "stages.hpp"
 

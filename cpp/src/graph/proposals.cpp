@@ -1,11 +1,11 @@
 #include <queue>
 #include <tuple>
 
+#include "base/arithmetic.hpp"
 #include "base/polling.hpp"
 #include "blocks.hpp"
 #include "dynaclust/graph/dynamics.hpp"
 #include "dynaclust/union_find.hpp"
-#include "grid/arithmetic.hpp"
 #include "heuristics.hpp"
 #include "stages.hpp"
 

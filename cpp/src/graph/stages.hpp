@@ -4,9 +4,9 @@
 #include <array>
 #include <vector>
 
+#include "base/network.hpp"
 #include "centres.hpp"
 #include "dynaclust/graph/field.hpp"
-#include "grid/network.hpp"
 #include "landscape.hpp"
 
 namespace dynaclust::graph {

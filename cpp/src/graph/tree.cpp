@@ -1,10 +1,10 @@
 #include <cmath>
 
+#include "base/arithmetic.hpp"
 #include "base/polling.hpp"
 #include "blocks.hpp"
 #include "dynaclust/errors.hpp"
 #include "dynaclust/union_find.hpp"
-#include "grid/arithmetic.hpp"
 #include "heuristics.hpp"
 #include "stages.hpp"
 

@@ -2,7 +2,7 @@
 // hears those that pass, and also what the screen thought of their rivals.
 #pragma once
 
-#include "grid/network.hpp"
+#include "grid/networks.hpp"
 #include "grid/proposals.hpp"
 
 namespace dynaclust {

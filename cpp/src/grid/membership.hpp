@@ -3,7 +3,7 @@
 
 #include "grid/choice.hpp"
 #include "grid/moments.hpp"
-#include "grid/network.hpp"
+#include "grid/networks.hpp"
 #include "grid/owners.hpp"
 
 namespace dynaclust {

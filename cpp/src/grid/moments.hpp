@@ -1,8 +1,8 @@
 // The mean and covariance of weighted points.
 #pragma once
 
+#include "base/arithmetic.hpp"
 #include "dynaclust/rows/rows.hpp"
-#include "grid/arithmetic.hpp"
 
 namespace dynaclust {
 

@@ -5,8 +5,8 @@
 
 #include <vector>
 
+#include "base/arithmetic.hpp"
 #include "dynaclust/tree/merge_tree.hpp"
-#include "grid/arithmetic.hpp"
 #include "grid/constants.hpp"
 #include "rows/sites.hpp"
 

@@ -1,4 +1,4 @@
-#include "grid/network.hpp"
+#include "base/network.hpp"
 
 #include <algorithm>
 
@@ -6,13 +6,6 @@
 #include "dynaclust/errors.hpp"
 
 namespace dynaclust {
-namespace {
-
-constexpr float kTrained[]{
-#include "grid/weights.txt"
-};
-
-}  // namespace
 
 Network::Network(Span<const float>& numbers) : numbers_(numbers.data() + kLayers + 1) {
   require(numbers.size() > kLayers, "a network is cut short");
@@ -62,12 +55,5 @@ void Network::run(std::size_t begin, std::size_t end, std::size_t inputs,
     }
   }
 }
-
-Networks::Networks(Span<const float> weights)
-    : unread(weights.empty() ? Span<const float>{kTrained, std::size(kTrained)} : weights),
-      screen(unread),
-      judge(unread),
-      member(unread),
-      confidence(unread) {}
 
 }  // namespace dynaclust

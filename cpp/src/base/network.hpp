@@ -1,4 +1,4 @@
-// The small networks, and how they are run. bench/judge trains them.
+// A small trained network, and how it is run.
 #pragma once
 
 #include <functional>
@@ -24,16 +24,6 @@ class Network {
   static constexpr std::size_t kLayers = 3, kWidest = 128;
   std::size_t widths_[kLayers + 1];
   const float* numbers_;
-};
-
-struct Networks {
-  // No weights means those that were built in.
-  explicit Networks(Span<const float> weights);
-
-  Span<const float> unread;
-  Network screen, judge;  // A region's log odds of being a cluster, in bits.
-  Network member;         // A site's, of being its cluster's, a rival's or noise.
-  Network confidence;     // A finished cluster's, of matching a true one.
 };
 
 }  // namespace dynaclust

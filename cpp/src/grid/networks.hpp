@@ -1,0 +1,18 @@
+// The grid's four networks. bench/judge trains them.
+#pragma once
+
+#include "base/network.hpp"
+
+namespace dynaclust {
+
+struct Networks {
+  // No weights means those that were built in.
+  explicit Networks(Span<const float> weights);
+
+  Span<const float> unread;
+  Network screen, judge;  // A region's log odds of being a cluster, in bits.
+  Network member;         // A site's, of being its cluster's, a rival's or noise.
+  Network confidence;     // A finished cluster's, of matching a true one.
+};
+
+}  // namespace dynaclust
