@@ -1,8 +1,8 @@
 """What counts as a number or as a missing value in a typed cell."""
 
 import re
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterable, Sequence
+from itertools import chain
 
 import numpy as np
 import polars as pl
@@ -44,31 +44,32 @@ def is_text(cell: str) -> bool:
     return not (is_number(cell) or is_missing(cell))
 
 
-def find_decimal(rows: Sequence[Sequence[Any]], separator: str | None = None) -> str | None:
+def find_decimal(rows: Iterable[Sequence[str]], separator: str | None = None) -> str | None:
     """The decimal mark of most cells that can be read in one way only; 1,234 is not one."""
-    typed = [cell.strip() for row in rows for cell in row[:100] if isinstance(cell, str)]
-    marked = [(bool(_POINT.match(c)), bool(_COMMA.match(c))) for c in typed if "," in c]
-    if not any(map(any, marked)):
-        return "." if any(_POINT.match(c) and not _COMMA.match(c) for c in typed) else None
-    if lead := sum(bool(_POINT.match(c)) - bool(_COMMA.match(c)) for c in typed):
+    typed = list(chain.from_iterable(row[:100] for row in rows))
+    leads = (bool(_POINT.match(c)) - bool(_COMMA.match(c)) for c in map(str.strip, typed))
+    if not any(is_number(cell) for cell in typed if "," in cell):
+        return "." if 1 in leads else None
+    if lead := sum(leads):
         return "." if lead > 0 else ","
     return "," if separator == ";" else None
 
 
 def parse(cells: pl.Series, decimal: str | None) -> tuple[pl.Series, Integers]:
     """The cells as doubles, and the positions of those that are neither numbers nor missing."""
-    plain = cells
-    if decimal == ",":
-        # Swapping in a letter keeps 1.234 away from the quick reading.
-        plain = cells.str.replace(".", "x", literal=True).str.replace(",", ".", literal=True)
-    values = plain.cast(pl.Float64, strict=False)
-    if values.null_count() > cells.null_count():
-        values = values.fill_null(plain.str.strip_chars().cast(pl.Float64, strict=False))
+
+    def quickly(cells: pl.Series) -> pl.Series:
+        if decimal == ",":  # Swapping in a letter keeps 1.234 away from the quick reading.
+            cells = cells.str.replace(".", "x", literal=True).str.replace(",", ".", literal=True)
+        return cells.cast(pl.Float64, strict=False)
+
+    values = quickly(cells)
     if values.null_count() == cells.null_count():
         return values, np.empty(0, np.int64)
-
     unread = (values.is_null() & cells.is_not_null()).arg_true()
     typed = cells.gather(unread).str.strip_chars()
+    values.scatter(unread, stripped := quickly(typed))
+    unread, typed = unread.filter(stripped.is_null()), typed.filter(stripped.is_null())
     valid = typed.str.contains(_GRAMMARS[decimal])
     group = "." if decimal == "," else ","
     digits = typed.filter(valid).str.replace_all(f"[{group}{_GAPS}]", "")

@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import partial, reduce
 from pathlib import Path
 from statistics import mode
 from typing import Any
@@ -16,12 +16,14 @@ import polars as pl
 from numpy.typing import NDArray
 
 from dynaclust.base.arrays import Flags, Integers
+from dynaclust.base.blocks import blocks
 from dynaclust.files import limits
 from dynaclust.files.numerals import is_number
 
 WHITESPACE = " "  # As a separator: any run of spaces and tabs.
 NO_SEPARATOR = "\x1f"  # For a file of one column.
 SAMPLE_BYTES = 1 << 16
+_CACHED_BYTES = 1 << 17  # Searched at a time, so that the steps stay in the cache.
 # A table has too few words to tell code pages apart, so others need to be named.
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "latin-1"]
 _FEED, _RETURN, _QUOTE, _TAB, _SPACE = b'\n\r"\t '
@@ -36,12 +38,13 @@ class TextRows:
 
     codes: Codes
     separator: str
+    breaks: Integers  # Where each cell of the whole text ends.
     starts: Integers
     ends: Integers
     lengths: Integers  # In cells; 0 for a blank line.
     lines: Integers  # Where each row begins in the file, counted from 1.
-    share_read: float
-    last: bool
+    share_read: float = 1.0
+    last: bool = True
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -62,18 +65,30 @@ class TextRows:
         rows = csv.reader(io.StringIO(self._text().decode(), newline=""), delimiter=self.separator)
         return [row[:length] for row, length in zip(rows, self.lengths.tolist(), strict=True)]
 
-    def frame(self, width: int, positions: Sequence[int], numbers: Collection[int]) -> pl.DataFrame:
+    def frame(
+        self, width: int, positions: Sequence[int], numbers: Collection[int], decimal: str | None
+    ) -> pl.DataFrame:
         """Null where a row is short. The columns of `numbers` come as such, if all of them are."""
         # The first line fixes the width, and keeps the text from being taken for an archive.
         text = self._text(b"0" + self.separator.encode() * (width - 1) + b"\n")
-        layout: Any = {"has_header": False, "separator": self.separator}
-        read = partial(pl.read_csv, text, truncate_ragged_lines=True, **layout)
+        layout: Any = {"has_header": False, "separator": self.separator, "columns": list(positions)}
+        layout |= {"truncate_ragged_lines": True, "decimal_comma": decimal == ","}
         schema = {str(at): pl.String for at in range(width)}
-        typed = {str(at): pl.Float64 for at in numbers}
-        gaps = dict.fromkeys(typed, "NA") if typed and b"NA" in text else None  # It takes time.
-        with suppress(pl.exceptions.ComputeError):
-            return read(schema=schema | typed, null_values=gaps)[1:, list(positions)]
-        return read(schema=schema)[1:, list(positions)]
+        # Beside decimal commas, polars would still take a point for a decimal mark.
+        if numbers and not (decimal == "," and b"." in text):
+            typed = {str(at): pl.Float64 for at in numbers}
+            gaps = dict.fromkeys(typed, "NA") if b"N" in text else None  # It takes time.
+            with suppress(pl.exceptions.ComputeError):
+                return pl.read_csv(text, schema=schema | typed, null_values=gaps, **layout)[1:]
+        return pl.read_csv(text, schema=schema, **layout)[1:]
+
+    def cells(self) -> pl.Series:
+        """Row after row, in one column. No row may be blank."""
+        codes = self.codes.copy()
+        codes[self.breaks] = _FEED
+        text = replace(self, codes=codes)._text(b"0\n")
+        layout: Any = {"has_header": False, "separator": self.separator, "infer_schema": False}
+        return pl.read_csv(text, **layout).to_series()[1:]
 
 
 def encoding_of(path: Path) -> str:
@@ -118,34 +133,50 @@ def split_rows(texts: Iterable[Piece], separator: str) -> Iterator[TextRows]:
         text = text[5:] if line == 1 and re.match("sep=.[\r\n]", text) else text
         # Python's csv module, in a file that was opened carelessly, ends lines with CR CR LF.
         text = text.replace("\r\r\n", "\r\n") if "\r\r\n" in text[:SAMPLE_BYTES] else text
-        text = _well_quoted(text, separator, line, last) if '"' in text else text
-        codes = np.frombuffer(text.encode(), np.uint8)
-        at, marks, outside = _marks(codes, separator)
-        if "\r" in text:
-            marks = (codes := _with_feeds(codes, at[(marks == _RETURN) & outside]))[at]
-        if separator == WHITESPACE and ("\t" in text or 1 in np.diff(at, prepend=-1)):
-            at, marks, outside = _marks(codes := _single_spaced(codes), separator)
-        feeds = np.flatnonzero(marks == _FEED)
-        lines = np.flatnonzero(np.append(True, outside[feeds]))
-        feeds = feeds[lines[1:] - 1]
-        cells = np.cumsum((marks == ord(separator)) & outside, dtype=np.int32)[feeds]
-        edges, lengths = np.append(0, at[feeds] + 1), np.diff(cells, prepend=0) + 1
-        if ((lengths == 1) & (codes[edges[:-1]] <= _SPACE)).any():
-            printed = np.maximum.reduceat(codes[: edges[-1]], edges[:-1]) > _SPACE
-            lengths *= printed | (lengths > 1)
-        yield TextRows(
-            codes, separator, edges[:-1], edges[1:], lengths, line + lines[:-1], share, last
-        )
-        line, rest = line + int(lines[-1]), codes[edges[-1] :].tobytes().decode()
+        rows, is_plain = _split(text, separator)
+        rows = rows if is_plain else _split(_well_quoted(text, separator, line, last), separator)[0]
+        yield replace(rows, lines=rows.lines[:-1] + line, share_read=share, last=last)
+        line += int(rows.lines[-1])
+        rest = rows.codes[rows.ends[-1] if len(rows.ends) else 0 :].tobytes().decode()
         if len(rest) > limits.MAX_ROW_BYTES:
             raise ValueError(f"line {line} opens a quotation mark that is never closed")
 
 
-def _marks(codes: Codes, separator: str) -> tuple[Integers, Codes, Flags]:
-    """Where the characters that may shape rows are, what they are, and which are not quoted."""
-    at = np.flatnonzero((codes <= _QUOTE) | (codes == ord(separator)))
-    marks = codes[at]
-    return at, marks, _outside(marks)
+def _split(text: str, separator: str) -> tuple[TextRows, bool]:
+    """The rows, with the line that follows them, and whether no quotation mark can be a stray."""
+    codes = np.frombuffer(text.encode(), np.uint8)
+    codes = _with_feeds(codes) if "\r" in text else codes
+    codes = _single_spaced(codes) if separator == WHITESPACE else codes
+    at = _where(codes, f"\n{separator}" + '"' * (is_quoted := '"' in text))
+    marks, is_plain = codes.take(at), True
+    if is_quoted:
+        quotes, outside = marks == _QUOTE, _outside(marks)
+        lines = np.flatnonzero(np.append(True, outside[marks == _FEED]))
+        # A mark must be at its cell's edge, and may hide only separators other than tabs.
+        pairs, hidden = _kept(at, quotes), _kept(marks, ~outside & ~quotes)
+        beside = codes.take(np.append(pairs[::2] - 1, pairs[1::2] + 1)).tobytes()
+        strays = beside.translate(None, f'\r\n"{separator}'.encode())
+        is_plain = not strays and not (hidden <= _FEED).any()
+        at, marks = (_kept(each, outside & ~quotes) for each in (at, marks))
+    feeds = np.flatnonzero(marks == _FEED)
+    edges, lengths = np.append(0, at.take(feeds) + 1), np.diff(feeds, prepend=-1)
+    if (lone := lengths == 1).any() and (codes[edges[:-1][lone]] <= _SPACE).any():
+        lengths *= ~lone | (np.maximum.reduceat(codes[: edges[-1]], edges[:-1]) > _SPACE)
+    lines = lines if is_quoted else np.arange(len(edges))
+    return TextRows(codes, separator, at, edges[:-1], edges[1:], lengths, lines), is_plain
+
+
+def _where(codes: Codes, characters: str) -> Integers:
+    found = []
+    for part in blocks(len(codes), _CACHED_BYTES):
+        is_one = reduce(np.logical_or, (codes[part] == code for code in characters.encode()))
+        found.append(np.flatnonzero(is_one) + part.start)
+    return np.concatenate(found)
+
+
+def _kept(values: NDArray[Any], chosen: Flags) -> NDArray[Any]:
+    """`values[chosen]`, in a third of the time."""
+    return pl.Series(values).filter(pl.Series(chosen)).to_numpy()
 
 
 def _outside(codes: Codes) -> Flags:
@@ -153,22 +184,20 @@ def _outside(codes: Codes) -> Flags:
     return ~(np.logical_xor.accumulate(quotes) if quotes.any() else quotes)
 
 
-def _with_feeds(codes: Codes, returns: Integers) -> Codes:
+def _with_feeds(codes: Codes) -> Codes:
     """In place of the carriage returns that end a line alone."""
-    if len(lone := returns[codes.take(returns + 1, mode="clip") != _FEED]):
-        codes = codes.copy()
-        codes[lone] = _FEED
-    return codes
+    lone = (codes == _RETURN) & np.append(codes[1:] != _FEED, True)
+    return np.where(lone & _outside(codes), _FEED, codes) if lone.any() else codes
 
 
 def _single_spaced(codes: Codes) -> Codes:
     gap = ((codes == _SPACE) | (codes == _TAB) | (codes == _RETURN)) & _outside(codes)
     codes = np.where(gap, _SPACE, codes) if (gap & (codes != _SPACE)).any() else codes
-    # Keep the last space of a run, unless it ends a line; then drop any that begins one.
-    if (spare := gap & np.append((gap | (codes == _FEED))[1:], False)).any():
-        codes, gap = codes[~spare], gap[~spare]
-    spare = gap & np.append(True, codes[:-1] == _FEED)
-    return codes[~spare] if spare.any() else codes
+    # Keep the first space of a run, unless it begins a line; then drop any that ends one.
+    if (spare := gap & np.append(True, (gap | (codes == _FEED))[:-1])).any():
+        codes = _kept(codes, ~spare)
+    spare = (codes == _SPACE) & np.append(codes[1:] == _FEED, False)
+    return _kept(codes, ~(spare & _outside(codes))) if spare.any() else codes
 
 
 def _well_quoted(text: str, separator: str, line: int, last: bool) -> str:

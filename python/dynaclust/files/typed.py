@@ -29,7 +29,7 @@ SAMPLE_ROWS = 500
 _SUM = "(grand )?(totals?|sum|mean|average|summe|gesamt)"
 _TOTALS = re.compile(rf"(?im)^{_SUM} *:?(\n({_SUM}|median|sd|std|stdev|min|max|count|n):?)*\Z")
 _FOOTER_ROWS = 1000
-_PLAIN_NUMBERS = re.compile(r"(?s)(?!(.*\n)?0\d)(?=.*\d)[-+.eE\d\nNA]*")  # 007 is a code.
+_PLAIN_NUMBERS = re.compile(r"(?s)(?!(.*\n)?0\d)(?=.*\d)[-+.,eE\d\nNA]*")  # 007 is a code.
 
 
 class Cells(Protocol):
@@ -71,6 +71,7 @@ class TextFile:
         self._head = next(split_rows([(text, 1.0, last)], self.separator))
         self.sample = self._head[: len(lines)]
         self.top = self.sample.lists()
+        self._columns = 1 if ragged else max(map(len, self.top), default=1)
         self.decimal = options.decimal or find_decimal(self.top[start:], self.separator)
 
     def pieces(self, size: int) -> Iterator[Piece]:
@@ -79,7 +80,7 @@ class TextFile:
     def rows(self) -> Iterator[TextRows]:
         if self._head.last and len(self._head.codes) <= 2 * limits.BLOCK_BYTES:
             return iter([self._head])
-        size = limits.widened(limits.BLOCK_BYTES, int(self.sample.lengths.max(initial=0)))
+        size = limits.widened(limits.BLOCK_BYTES, self._columns)
         return _ahead(split_rows(self.pieces(size), self.separator))
 
 
@@ -105,7 +106,7 @@ class TypedTable(Source):
         self._above = lines[layout.first - 1] if layout.first else 0
         below = [row for row in cells.top[layout.first :][:64] if len(row) == layout.width]
         plain = (_PLAIN_NUMBERS.fullmatch("\n".join(column)) for column in zip(*below, strict=True))
-        self._plain = {at for at, found in enumerate(plain) if found and self.decimal != ","}
+        self._plain = {at for at, found in enumerate(plain) if found}
         self.notes += cells.notes
         skipped = counted(layout.skipped, self.place)
         self._note(layout.skipped, f"Skipped {skipped} of titles, comments or units.")
@@ -124,7 +125,7 @@ class TypedTable(Source):
             step = max(2 * int(rows.lengths.sum()), limits.BLOCK_CELLS) // width + 1
             for end in range(len(rows), 0, -step)[::-1]:
                 part = rows[max(0, end - step) : end]
-                cells = part.frame(width, positions or range(width), numbers)
+                cells = part.frame(width, positions or range(width), numbers, self.decimal)
                 yield Block(cells, part.lines, rows.share_read, totals * (end == len(rows)))
 
     def _records(self, rows: TextRows) -> TextRows:

@@ -53,7 +53,8 @@ class Sheet:
             raise ValueError(f"this workbook {why} ({error})") from None
         others = len(book.sheet_names) > 1
         self.notes = [f"Read the sheet {title!r}; --sheet chooses another."] * others
-        self.decimal = options.decimal or find_decimal(self.values[:SAMPLE_ROWS])
+        texts = ([v for v in row if isinstance(v, str)] for row in self.values[:SAMPLE_ROWS])
+        self.decimal = options.decimal or find_decimal(texts)
         text = io.StringIO()
         csv.writer(text, delimiter=NO_SEPARATOR).writerows(
             [_as_typed(v, formats.get((row, at), 0), self.decimal) for at, v in enumerate(values)]
