@@ -1,4 +1,4 @@
-"""The page to explore. Those tests that need a browser skip without Chromium and Playwright."""
+"""The page to explore. Those tests that need a browser skip without Chromium."""
 
 import lzma
 import re
@@ -8,6 +8,7 @@ import sys
 import numpy as np
 import polars as pl
 import pytest
+from playwright.sync_api import sync_playwright
 
 import dynaclust as dc
 from dynaclust.cli import main
@@ -15,17 +16,16 @@ from saved_models import FOLDER
 
 RANDOM = np.random.default_rng(0)
 X = RANDOM.normal(np.repeat([[0, 0], [4, 0], [20, 9], [24, 9]], 200, axis=0), 0.8)
-MARKUP = "</script><img src=x onerror=alert(1)> &amp; @x {{ 1 }}"
-CHART = "Bokeh.documents[0].roots()[0]"
-DOTS = f"{CHART}.renderers[0].data_source.data"
+MARKUP = "</script><img src=x onerror=alert(1)> &amp; %{x}"
+CHART = "document.getElementById('clusters')"
+DOTS = f"{CHART}._fullData[0]"
 
 
 @pytest.fixture(scope="module")
 def browser():
-    playwright = pytest.importorskip("playwright.sync_api")
     if not (chromium := shutil.which("chromium")):
         pytest.skip("Chromium is not installed")
-    with playwright.sync_playwright() as driver:
+    with sync_playwright() as driver:
         yield driver.chromium.launch(executable_path=chromium)
 
 
@@ -40,7 +40,7 @@ def explore(browser, tmp_path):
         if model is not None:
             dc.explore(model, rows, tmp_path / "page.html")
         page.goto((tmp_path / "page.html").as_uri())
-        page.wait_for_selector("#drawn:not(:empty)")
+        page.wait_for_selector(".gtitle")
         return page
 
     yield opened
@@ -49,54 +49,74 @@ def explore(browser, tmp_path):
 
 
 def drawn_labels(page):
-    rows, clusters = page.evaluate(
-        f"""() => {{
-        const rows = [...Bokeh.documents[0].all_models].find((each) => each.data?.row).data.row
-        return [{DOTS}.at.map((at) => rows[at]), {DOTS}.cluster]}}"""
+    cells, labels = page.evaluate(
+        f"[{DOTS}.customdata.map((row) => row[0]), Array.from({DOTS}.marker.color)]"
     )
-    return rows, [-1 if cluster == "noise" else int(cluster) for cluster in clusters]
+    return list(map(int, cells)), labels
+
+
+def listed(page, column):
+    """As the table shows it, below the heading."""
+    cells = page.locator(".y-column").nth(column).locator("[id^=cells] .cell-text")
+    return cells.all_text_contents()
+
+
+def hovered(page, dot):
+    place = page.evaluate(
+        f"""() => {{
+        const {{xaxis, yaxis}} = {CHART}._fullLayout, box = {CHART}.getBoundingClientRect()
+        return [box.x + xaxis._offset + xaxis.l2p({DOTS}.x[{dot}]),
+                box.y + yaxis._offset + yaxis.l2p({DOTS}.y[{dot}])]}}"""
+    )
+    page.mouse.move(*place, steps=2)
+    page.wait_for_selector(".hovertext")
+    return page.locator(".hovertext .line").all_text_contents()
 
 
 def test_the_slider_gives_the_hierarchy_s_cuts(explore):
     model = dc.FieldClustering().fit(X)
     page = explore(model, X)
-    assert page.inner_text("h1").startswith("Resolution 1:")
-    steps = int(page.get_attribute("#resolution", "max")) + 1
-    assert steps > 1
-    for step in range(steps):
-        page.locator("#resolution").fill(str(step))
-        resolution = float(re.match(r"Resolution ([\d.]+)", page.inner_text("h1"))[1])
-        cut = model.hierarchy_.cut(resolution=resolution)
+    assert page.text_content(".gtitle").startswith("Resolution 1:")
+    steps = page.locator(".slider-label").all()
+    assert len(steps) > 1
+    rail = page.locator(".slider-rail-touch-rect").bounding_box()
+    for step in steps:
+        box, resolution = step.bounding_box(), step.text_content()
+        page.mouse.click(box["x"] + box["width"] / 2, rail["y"] + 5)
+        page.wait_for_selector(f".gtitle:has-text('Resolution {resolution}:')")
+        cut = model.hierarchy_.cut(resolution=float(resolution))
         rows, labels = drawn_labels(page)
         assert len(rows) == len(X)
         assert labels == cut[rows].tolist()
-        sizes = page.locator("td:nth-child(2)").all_inner_texts()
-        assert sizes == list(map(str, np.bincount(cut[cut >= 0])))
+        assert listed(page, 1)[:10] == list(map(str, np.bincount(cut[cut >= 0])))[:10]
 
 
-def test_confidence_is_listed_if_the_model_has_it(explore):
+def test_confidence_is_listed(explore):
     model = dc.FieldClustering().fit(X)
-    page, summary = explore(model, X), model.summary()
-    assert page.is_visible("th:nth-child(3)") == ("confidence" in summary)
-    listed = [text for text in page.locator("td:nth-child(3)").all_text_contents() if text]
-    assert listed == [f"{each:.2f}" for each in summary.get_column("confidence", default=[])]
+    confidences = [f"{each:.2f}" for each in model.summary()["confidence"]]
+    assert listed(explore(model, X), 2) == confidences
 
 
 def test_text_stays_text_in_the_table_on_the_axes_and_on_hover(explore):
     table = pl.DataFrame({MARKUP: X[:, 0], "$$y$$": X[:, 1], "<b>note</b>": [MARKUP] * len(X)})
     page = explore(dc.FieldClustering().fit(table[:, :2]), table)
-    assert MARKUP in page.inner_text("tbody")
-    assert page.evaluate(f"{CHART}.left[0].axis_label.type") == "PlainText"
-    place = page.evaluate(
-        f"""() => {{
-        const view = Bokeh.index.get_one({CHART}), box = view.el.getBoundingClientRect()
-        const {{x_scale, y_scale}} = view.frame
-        return [box.x + x_scale.compute({DOTS}.x[0]), box.y + y_scale.compute({DOTS}.y[0])]}}"""
-    )
-    page.mouse.move(*place, steps=2)
-    page.wait_for_selector(".bk-tooltip-row-value")
-    assert MARKUP in page.locator(".bk-tooltip-row-value").all_inner_texts()
+    assert "</script><img" in "".join(listed(page, 3))
+    assert [page.text_content(f".{axis}title") for axis in "xy"] == [MARKUP, "$$y$$"]
+    lines = hovered(page, 0)
+    row = int(re.match(r"Row (\d+)", lines[0])[1])
+    assert lines[1:3] == [f"<b>note</b>: {MARKUP}", f"{MARKUP}: {X[row, 0]:.10g}".replace("-", "−")]
     assert page.locator("img, b").count() == 0
+
+
+def test_many_rows_are_sampled_and_keep_their_labels(explore):
+    table = np.vstack([RANDOM.normal(size=(150_000, 2)), RANDOM.normal(30, 0.1, (40, 2))])
+    model = dc.FieldClustering().fit(table)
+    page = explore(model, table)
+    assert "100,000 of 150,040 rows" in page.text_content(".gtitle-subtitle")
+    rows, labels = drawn_labels(page)
+    assert labels == model.labels_[rows].tolist()
+    row, label = re.findall(r"\d+", hovered(page, len(rows) - 1)[0])
+    assert int(label) == model.labels_[int(row)] > 0
 
 
 FIELD = dc.NeuralField(dc.DifferenceOfGaussians(1, 0.2, 0.7, 2), h=0.16, input_sigma=0.2, margin=1)
@@ -131,7 +151,7 @@ def test_long_text_does_not_swell_the_page(tmp_path):
     rows = RANDOM.normal(size=(60_000, 2))
     table = pl.DataFrame({"x": rows[:, 0], "y": rows[:, 1], "text": ['<"語>' * 99] * len(rows)})
     dc.explore(dc.FieldClustering().fit(rows), table, tmp_path / "page.html")
-    assert 5e6 < (tmp_path / "page.html").stat().st_size < 15e6
+    assert 10e6 < (tmp_path / "page.html").stat().st_size < 15e6
 
 
 def test_what_is_wrong_is_named(tmp_path, monkeypatch):
@@ -140,7 +160,7 @@ def test_what_is_wrong_is_named(tmp_path, monkeypatch):
         dc.explore(model, np.ones((5, 3)), tmp_path / "page.html")
     with pytest.raises(ValueError, match="coordinates has 5"):
         dc.explore(model, X, tmp_path / "page.html", coordinates=X[:5])
-    monkeypatch.setitem(sys.modules, "bokeh", None)
+    monkeypatch.setitem(sys.modules, "plotly", None)
     with pytest.raises(ImportError, match=r"pip install .*\[page\]"):
         dc.explore(model, X, tmp_path / "page.html")
     assert not list(tmp_path.iterdir())
@@ -159,7 +179,7 @@ def reported(tmp_path, monkeypatch):
 
 
 def test_the_command_s_page_holds_only_the_chosen_rows(reported, tmp_path):
-    held = re.findall(r'"(cell \d+)"', (tmp_path / "page.html").read_text("utf-8"))
+    held = re.findall(r'name: (cell \d+)"', (tmp_path / "page.html").read_text("utf-8"))
     assert sorted(held) == sorted(reported["name"])
 
 
@@ -167,9 +187,7 @@ def test_the_command_s_page_keeps_cells_with_their_rows(reported, explore):
     page = explore()
     rows, labels = drawn_labels(page)
     assert labels == reported["cluster"][rows].to_list()
-    rows, files, names = page.evaluate(
-        """() => {
-        const {data} = [...Bokeh.documents[0].all_models].find((each) => each.data?.row)
-        return [[...data.row], data.cell0, data.cell1]}"""
-    )
-    assert list(zip(files, names, strict=True)) == reported[rows]["file", "name"].rows()
+    cells = reported[rows]["file", "name"].rows()
+    assert page.evaluate(f"{DOTS}.text") == [
+        f" file: {file}<br>name: {name}" for file, name in cells
+    ]

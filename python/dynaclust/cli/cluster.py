@@ -66,9 +66,9 @@ def _check(chosen: Namespace, each: Sequence[Namespace]) -> None:
     if chosen.summary:
         summary_destination(chosen.summary)
     if chosen.report:
-        from dynaclust.plot.page import require_bokeh
+        from dynaclust.plot.page import require_plotly
 
-        require_bokeh()
+        require_plotly()
 
 
 @contextmanager

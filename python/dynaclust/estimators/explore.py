@@ -9,7 +9,7 @@ from sklearn.utils.validation import check_is_fitted
 from dynaclust.base.arrays import Integers, Table
 from dynaclust.data.cells import Cells
 from dynaclust.estimators.field import FieldClustering
-from dynaclust.plot.page import require_bokeh, save_page
+from dynaclust.plot.page import require_plotly, save_page
 from dynaclust.plot.plane import Plane
 
 
@@ -20,7 +20,7 @@ def explore(model: Any, X: Any, path: str | os.PathLike[str], *, coordinates: An
     hover. An X of another length is labelled by `predict`. `coordinates`, such as a UMAP, are drawn
     in place of the fitted columns.
     """
-    require_bokeh()
+    require_plotly()
     check_is_fitted(model)
     cells = Cells.of(X)
     fitted, names = cells.numbers, cells.names

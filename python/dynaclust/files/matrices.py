@@ -115,7 +115,7 @@ def square(rows: Sequence[Floats], places: Sequence[str], skip: int = 0) -> Floa
     runs = [row[skip:] for row in rows]
     for at in (at for at, run in enumerate(runs) if np.isnan(run).any()):
         present = np.flatnonzero(runs[at] == runs[at])
-        gaps = np.setdiff1d(np.arange(present[0], present[-1]), present) if len(present) else []
+        gaps = np.setdiff1d(np.arange(*present[[0, -1]]), present) if len(present) else present
         if wrong := [gap for gap in gaps if gap != at]:
             raise ValueError(f"{places[at]}, column {skip + wrong[0] + 1} is empty")
         runs[at] = runs[at][present]
