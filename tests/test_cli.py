@@ -124,6 +124,17 @@ def test_a_table_too_large_for_memory_off_the_grid(run, monkeypatch, options, sa
     assert_finds_the_groups(labels_in(out))
 
 
+def test_the_sample_for_spiking_follows_the_seed_and_not_the_order(run, monkeypatch):
+    monkeypatch.setattr("dynaclust.data.rows.limits.memory", lambda: 400_000)
+    write("back.csv", POINTS[::-1].tolist(), ["x", "y"])
+
+    def neurons(name, seed):
+        run(f"cluster {name} --method spiking --seed {seed} --save a.model")
+        return set(map(tuple, dc.load("a.model").model_.neurons.index.points.tolist()))
+
+    assert neurons("in.csv", 1) == neurons("back.csv", 1) != neurons("in.csv", 2)
+
+
 def test_unlike_units_are_standardised_here_and_in_predictions(run):
     income = np.random.default_rng(1).normal(50_000, 9000, 300).round()
     rows = np.column_stack([POINTS[:, 0], income])

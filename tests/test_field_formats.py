@@ -224,6 +224,21 @@ def test_a_missing_library_is_named_with_its_command(name, module, extra, monkey
     assert f'pip install "dynaclust[{extra}]"' in capsys.readouterr().err
 
 
+@pytest.mark.parametrize("name", FILES)
+def test_a_pooled_file_without_a_chosen_row_gets_an_output_without_rows(name):
+    FILES[name][0](name)
+    columns = ["gene0", "gene1"] if name == "a.h5ad" else list(FILES[name][2] or MOTIONS)
+    pl.DataFrame(dict.fromkeys(columns, 1e7 + Z)).write_csv("far.csv")
+    options = ["-c", ",".join(columns), "--transform", "none", "--summary", "s.csv", "-o", "o/"]
+    assert (
+        main(["cluster", name, "far.csv", "--pool", "--where", f"{columns[0]} > 1e6", *options])
+        == 0
+    )
+    assert pl.read_csv("s.csv")[name].sum() == 0 < pl.read_csv("s.csv")["far.csv"].sum()
+    with pytest.raises(ValueError, match="no rows"):
+        dc.read_table(next(Path("o").glob(f"{Path(name).stem}.*")), columns)
+
+
 def test_fcs_says_what_it_did_and_knows_channels_by_either_name(capsys):
     make_fcs("a.fcs")
     assert main(["cluster", "a.fcs", "-o", "o.csv", "--save", "m"]) == 0
@@ -234,10 +249,18 @@ def test_fcs_says_what_it_did_and_knows_channels_by_either_name(capsys):
     assert_allclose(written["CD4", "CD8"].to_numpy(), SIGNALS, atol=0.01)
     mixed = dc.read_table("a.fcs", "fitc-a,FSC-A")
     assert_allclose(mixed.to_numpy().T, [X / 3 + 1, 1e4 + Z], atol=1e-3)
-    model = dc.load("m")
-    assert_array_equal(model.predict(dc.read_table("a.fcs", transform="none")), written["cluster"])
-    with pytest.warns(UserWarning, match="transformed already"):
-        model.predict(dc.read_table("a.fcs"))
+
+
+@pytest.mark.parametrize("options", ["", "--transform arcsinh:500", "--transform none"])
+def test_the_command_s_model_takes_an_fcs_file_as_read_table_gives_it(options):
+    make_fcs("a.fcs")
+    assert main(f"cluster a.fcs -q -o o.npy --save m {options}".split()) == 0
+    model, table = dc.load("m"), dc.read_table("a.fcs")
+    assert_array_equal(model.predict(table), np.load("o.npy"))
+    outline = shapely.geometry.shape(model.outlines(table)["features"][0]["geometry"])
+    assert shapely.intersects_xy(outline, *SIGNALS[np.load("o.npy") == 0].T).all()
+    with pytest.raises(ValueError, match="these are not transformed"):
+        model.predict(dc.read_table("a.fcs", transform="none"))
 
 
 def test_a_model_from_python_predicts_an_fcs_file_as_read_table_gave_it():

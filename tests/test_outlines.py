@@ -1,6 +1,7 @@
 """Outlines are judged by GEOS, against whatever labels the model gives."""
 
 import json
+import pickle
 
 import numpy as np
 import polars as pl
@@ -106,7 +107,9 @@ FIELD = dc.NeuralField(dc.DifferenceOfGaussians(1, 0.2, 0.7, 2), h=0.16, input_s
 
 
 @pytest.mark.parametrize(
-    "options", [{}, {"noise": False}, {"metric": "cityblock"}, {"field": FIELD}], ids=str
+    "options",
+    [{}, {"noise": False}, {"metric": "cityblock"}, {"metric": "mahalanobis"}, {"field": FIELD}],
+    ids=str,
 )
 def test_a_model_outlines_its_rows_before_and_after_saving(options, tmp_path):
     X = np.random.default_rng(0).normal(np.repeat([[1, 1], [5, 5]], 300, axis=0), 0.3)
@@ -120,7 +123,7 @@ def test_a_model_outlines_its_rows_before_and_after_saving(options, tmp_path):
     loaded = dc.load(tmp_path / "model")
     assert loaded.outlines(X) == collection
     probed = shapes(loaded.outlines())
-    assert share_held(probed, X, model.labels_) > 0.95
+    assert share_held(probed, X, model.labels_) >= (0.95 if "field" in options else 1)
     assert shapely.union_all(probed).area < 4 * shapely.union_all(shapes(collection)).area
 
 
@@ -130,7 +133,21 @@ def test_rows_that_are_gone_or_were_never_kept_are_not_needed():
     models = [dc.FieldClustering().fit(reused), dc.FieldClustering().partial_fit(X)]
     reused[:] = 0
     for model in models:
-        assert share_held(shapes(model.outlines()), X, model.predict(X)) > 0.95
+        assert share_held(shapes(model.outlines()), X, model.predict(X)) == 1
+
+
+@pytest.mark.parametrize("kind", ["many", "rounded", "clipped", "constant", "sphere"])
+def test_the_sites_of_a_pickled_model_stand_for_its_rows(kind):
+    random = np.random.default_rng(0)
+    X = random.normal(np.repeat([[9, 9], [30, 40]], 60_000 if kind == "many" else 900, axis=0), 2)
+    X = {"rounded": X.round(), "clipped": X.clip(8, 41), "constant": X * [0, 1]}.get(kind, X)
+    if kind == "sphere":
+        model, X = dc.FieldClustering(metric="haversine").fit(np.radians(X)), X[:, ::-1]
+    else:
+        model = dc.FieldClustering().fit(X)
+    found = shapes(pickle.loads(pickle.dumps(model)).outlines())
+    assert share_held(found, X, model.labels_) == 1
+    assert sum(shapely.area(found)) < 1.5 * sum(shapely.area(shapes(model.outlines())))
 
 
 def test_longitude_comes_first_and_in_degrees():
@@ -169,7 +186,7 @@ def test_the_command_outlines_in_the_file_s_units(names, options, tmp_path, monk
     assert share_held(found, places, labels) == 1
     assert shapely.union_all(found).area < 0.3 * np.ptp(X, axis=0).prod()
     if "spiking" not in options:
-        assert share_held(shapes(dc.load("m").outlines()), places, labels) > 0.95
+        assert share_held(shapes(dc.load("m").outlines()), places, labels) == 1
 
 
 @pytest.mark.parametrize(

@@ -130,6 +130,11 @@ def test_no_header(read):
     assert_array_equal(read("0,1\n" + BODY), XY)  # As pandas names an array's columns.
 
 
+def test_a_name_may_recur_in_its_column(read):
+    assert read("treatment,mass\ntreatment,1.5\ncontrol,2.5\n").columns == ["mass"]
+    assert read("F,mass\nF,1.5\nM,2.5\n", "mass").columns == ["mass"]
+
+
 def test_one_column_of_decimal_commas(read):
     assert_array_equal(read("mass\n1,5\n2,25\n3,5\n"), [[1.5], [2.25], [3.5]])
 
@@ -180,6 +185,9 @@ def test_gaps_and_totals_are_nan(read):
         ("# Places\n1200,3000\n1250,3170\n", "could be one number or two"),
         ('"a,b"\n"12,34"\n"56,78"\n', "quoted whole"),
         ("who,a,b\nAnn,low,high\nBo,1.5,2.5\nCy,2.5,3.5\n", "line 2 has words"),
+        ("s1,low,high\ns2,1.5,2.5\ns3,2.5,3.5\n", "line 1 could be names, or a row"),
+        ("F,tiny\nM,1.5\nF,2.5\nM,3.5\n", "line 1 could be names, or a row"),
+        ("Ann,unknown,unknown\nBo,1.5,2.5\nCy,2.5,3.5\n", "line 1, column 'column_2'"),
         ('who,a\n"Ann,1.5\nBo,2.5\nCy 5",3.5\nDi,4.5\n', "line 2 has a stray quotation mark"),
         (CLEAN.replace("\n3", "\n\nSecond run\n3"), "line 5, column 'x'"),
         ("2023,2024\n" + BODY, "--header-row"),

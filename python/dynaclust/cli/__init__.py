@@ -1,11 +1,13 @@
 """The command line. Nothing heavy is imported until the arguments have been understood."""
 
+import atexit
 import gc
 import os
 import signal
 import sys
 import warnings
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
 from typing import Any
 
@@ -41,9 +43,19 @@ def program() -> None:
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(_BY_SIGNAL + number))
     # Imports make many lasting objects; searching them for garbage takes a tenth of a short run.
     gc.set_threshold(200_000)
-    code = main()
-    gc.freeze()
-    sys.exit(code)
+    codes: list[int] = []
+    atexit.register(_leave, codes)  # Before the libraries' own handlers, so it runs after them.
+    codes.append(main())
+    sys.exit(codes[0])
+
+
+def _leave(codes: Sequence[int]) -> None:
+    """Without taking the interpreter apart. polars' threads are never joined, and before Python
+    3.14 one that asks for the interpreter during that time can abort the process."""
+    for code in codes:
+        with suppress(OSError, ValueError):
+            sys.stdout.flush()
+        os._exit(code)
 
 
 def _show_warning(message: Any, *_: Any, **__: Any) -> None:

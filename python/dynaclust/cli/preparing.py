@@ -18,6 +18,9 @@ _SEAM_DEGREES = 2  # Rows this near each other across the seam could be one clus
 
 def prepare(chosen: Namespace, whole: Table, parts: Mapping[str, Table]) -> tuple[Table, Scaling]:
     """This settles `chosen.metric`, and may put the columns of every table in another order."""
+    if not whole.numbers.rows:
+        count = sum(len(part.kept) for part in parts.values() if part.kept is not None)
+        raise ValueError(f"none of the {count:,} rows meets --where")
     if not chosen.columns and _is_distance_matrix(whole):
         raise ValueError(
             f"{chosen.files[0]} looks like a matrix of distances; say --distances, or name the "

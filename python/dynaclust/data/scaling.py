@@ -1,7 +1,7 @@
 """The map from a table's own units to those that a model was fitted in."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import repeat
@@ -37,9 +37,10 @@ class Scaling:
     offset: Floats | None = None
     unit: Floats | None = None
     transforms: tuple[str, ...] | None = None  # The name of each column's, if a command chose.
+    as_read: tuple[str, ...] | None = None  # Those that `read_table` applies to the fitted file.
 
     def __post_init__(self) -> None:
-        for name in set(self.transforms or ()):
+        for name in {*(self.transforms or ()), *(self.as_read or ())}:
             transform_named(name)
         if self.offset is None and self.unit is None:
             return
@@ -52,7 +53,7 @@ class Scaling:
         return not set(self.transforms or ()) <= {"none"}
 
     def apply(self, rows: Floats) -> Floats:
-        rows = self._transformed(rows)
+        rows = _by_column(rows, self.transforms, transform_named)
         if self.offset is None or self.unit is None:
             return rows
         with np.errstate(over="ignore"):
@@ -64,22 +65,33 @@ class Scaling:
         """Transformed, since raw signals crowd into one corner, but not scaled; and their names."""
         pairs = zip(self.columns, self.transforms or repeat("none"), strict=False)
         names = [name if kind == "none" else f"{name} ({kind})" for name, kind in pairs]
-        return self._transformed(rows), names
+        return _by_column(rows, self.transforms, transform_named), names
 
     def restore(self, scaled: Floats) -> Floats:
         """The inverse of `apply`."""
         rows = (
             scaled if self.offset is None or self.unit is None else scaled * self.unit + self.offset
         )
-        pairs = zip(self.transforms or repeat("none"), rows.T, strict=False)
-        return np.column_stack([inverse_of(name)(column) for name, column in pairs])
+        return _by_column(rows, self.transforms, inverse_of)
 
-    @np.errstate(divide="ignore", invalid="ignore", over="ignore")
-    def _transformed(self, rows: Floats) -> Floats:
-        if self.transforms is None or not self.is_transformed:
-            return rows
-        rows = dense(rows)
-        if len(names := set(self.transforms)) == 1:
-            return transform_named(names.pop())(rows)
-        pairs = zip(self.transforms, rows.T, strict=True)
-        return np.column_stack([transform_named(name)(column) for name, column in pairs])
+    def as_stored(self, rows: Floats) -> Floats:
+        """The file's own values, from rows as `read_table` gives them."""
+        chosen = [at for at, name in enumerate(self.as_read or ()) if name != "none"]
+        if chosen and (dense(rows)[:, chosen] > MOST_TRANSFORMED).any():
+            raise ValueError(
+                "this model was fitted on an FCS file, and takes rows as read_table gives them, "
+                f"after {(self.as_read or ())[chosen[0]]}; these are not transformed"
+            )
+        return _by_column(rows, self.as_read, inverse_of)
+
+
+@np.errstate(divide="ignore", invalid="ignore", over="ignore")
+def _by_column(
+    rows: Floats, names: Sequence[str] | None, named: Callable[[str], Callable[[Floats], Floats]]
+) -> Floats:
+    if names is None or set(names) <= {"none"}:
+        return rows
+    if len(set(names)) == 1:
+        return named(names[0])(dense(rows))
+    pairs = zip(names, dense(rows).T, strict=True)
+    return np.column_stack([named(name)(column) for name, column in pairs])

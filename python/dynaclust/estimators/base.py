@@ -10,7 +10,7 @@ from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from dynaclust.base.arrays import PerRow, Table, dense
+from dynaclust.base.arrays import PerRow, Table
 from dynaclust.base.report import print_clusters, tally_of
 from dynaclust.base.runtime import running
 from dynaclust.data.distance_matrix import square_from_condensed
@@ -22,7 +22,6 @@ from dynaclust.data.rows.opening import (
     polars_rows,
 )
 from dynaclust.data.rows.source import ArrayRows, RowFunction, Rows
-from dynaclust.data.scaling import MOST_TRANSFORMED, Scaling
 from dynaclust.methods import dispatch
 from dynaclust.model.fitted import Model
 
@@ -84,8 +83,9 @@ class Clusterer(ClusterMixin, BaseEstimator, Generic[Fitted]):  # type: ignore[m
         with running(self.n_jobs, self.verbose) as job:
             if scaling is None:
                 return rows.map(function, job)
-            _warn_if_transformed(rows, scaling)
-            return rows.map(lambda table, own: function(scaling.apply(table), own), job)
+            return rows.map(
+                lambda table, own: function(scaling.apply(scaling.as_stored(table)), own), job
+            )
 
     def _rows(
         self, X: Any, sample_weight: ArrayLike | None = None, *, fitting: bool = False
@@ -138,19 +138,6 @@ class Clusterer(ClusterMixin, BaseEstimator, Generic[Fitted]):  # type: ignore[m
             and len(X) > 0
             and "feature_names_in_" not in vars(self)
         )
-
-
-def _warn_if_transformed(rows: Rows, scaling: Scaling) -> None:
-    """`read_table` transforms an FCS file's markers, and so does a model that was fitted on one."""
-    is_arcsinh = any(name.startswith("arcsinh") for name in scaling.transforms or ())
-    if is_arcsinh and isinstance(rows, ArrayRows):
-        top = dense(rows.table[:10_000])
-        if len(top) >= 100 and not (top > MOST_TRANSFORMED).any():
-            message = (
-                "these rows look transformed already, and the model transforms them itself; "
-                'read them with transform="none"'
-            )
-            warnings.warn(message, stacklevel=4)
 
 
 def _header_of(table: Any, width: int) -> Any:

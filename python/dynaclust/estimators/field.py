@@ -183,7 +183,7 @@ class FieldClustering(Clusterer[FieldModel]):
         """For two columns: a GeoJSON FeatureCollection with each cluster's polygons.
 
         They hold the fitted rows, or else the rows of X. A model that has neither, such as a loaded
-        one, outlines the places that `predict` gives to each cluster.
+        one, outlines the sites that it keeps.
         """
         from dynaclust.files.outlines import feature_collection
 
@@ -197,15 +197,16 @@ class FieldClustering(Clusterer[FieldModel]):
         return feature_collection(places, labels, model.summary_columns(), scaling, on_sphere)
 
     def _outlined(self, X: Any, scaling: Scaling) -> tuple[Floats, Integers]:
-        """Places in the units that `predict` takes, and their labels."""
-        from dynaclust.methods.outlines import probe
+        """Places in the table's own units, and their labels."""
+        from dynaclust.methods.outlines import stand_ins
 
         with running(self.n_jobs) as job:
             if X is not None:
-                return dense(self._rows(X).loaded(job).table), np.asarray(self.predict(X))
+                places = scaling.as_stored(dense(self._rows(X).loaded(job).table))
+                return places, np.asarray(self.predict(X))
             if "_fitted_rows" in vars(self) and (table := self._fitted_rows.table()) is not None:
                 return dense(table), self.model_.labels()
-            places, labels = probe(self.model_, job, self.metric == "haversine")
+            places, labels = stand_ins(self.model_, job, self.metric == "haversine")
         return scaling.restore(places), labels
 
     @property

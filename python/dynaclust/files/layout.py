@@ -13,7 +13,10 @@ from dynaclust.files.text import WHITESPACE
 
 _RULE = re.compile(r"(?=.*[-=_~*]{3})[-=_+:|~*#\s]*")
 # What instruments and spreadsheets put where a measurement failed.
-_FAILURE = re.compile(r"(?i)\s*([<>≤≥].*+|#[A-Z/0]+[!?]|n\.?d\.?|missing|failed|err(or)?|bdl)\s*")
+_FAILURE = re.compile(
+    r"(?i)\s*([<>≤≥].*+|#[A-Z/0]+[!?]|n[./]?d\.?|missing|failed|err(or)?|bdl|unknown|invalid|nil"
+    r"|undetermined|pending|ove?rflo?w|no data|not (detected|measured|available))\s*"
+)
 _BRACKETED = re.compile(r"\s*[\[(].*[\])]\s*")
 _SYMBOL = re.compile(r"\s*(\S{0,9}[/%°µμ^²³]\S*|\w\w?)\s*")
 _KEYS = ("id", "name", "sample")
@@ -162,6 +165,8 @@ class Layout:
         if not merits:
             return self._numbered_header(self._below_titles())
         best = max(reversed(merits), key=merits.__getitem__)
+        if not (merits[best][0] or merits[best][-1]) and self._is_like_a_row(self._rows[best]):
+            raise self._fault(best, f"could be names, or a row with words for numbers; {_ASK}")
         if merits.get(best - 1) != merits[best]:
             return best
         # Of two like lines the second is units, unless the first could as well be a title.
@@ -169,6 +174,14 @@ class Layout:
             symbols = all(map(_SYMBOL.fullmatch, self._names(self._rows[best])))
             return best - (symbols and not merits[best][-1])
         return best - 1
+
+    def _is_like_a_row(self, row: Row) -> bool:
+        """Whether a cell above a column of text recurs in it, but for its digits, as s1 in s2."""
+        for column in self._worded if len(row) == self.width else ():
+            own, *others = (re.sub(r"\d+", "0", each[column]) for each in (row, *self._body))
+            if is_text(own) and own in others and not meaning.role_of_whole_numbers(own):
+                return True
+        return False
 
     def _numbered_header(self, first: int) -> int | None:
         """A header such as 0,1,2 or name,2023,2024: rising numbers, unlike the rows below."""

@@ -43,8 +43,6 @@ def rows_where(source: Source, text: str) -> Flags:
     if answers.dtype != pl.Boolean:
         raise ValueError(f"--where must be true or false for each row, not {answers.dtype}")
     kept[kept.copy()] = answers.fill_null(False).to_numpy()
-    if not kept.any():
-        raise ValueError(f"none of the {len(kept):,} rows meets --where")
     return kept
 
 
@@ -73,7 +71,7 @@ def only(blocks: Iterable[Block], kept: Flags | None) -> Iterator[Block]:
         own = kept[start : (start := start + len(block.lines))]
         if len(own) < len(block.lines):
             raise ValueError("the input grew while it was being read")
-        if own.any():
+        if own.any() or start == len(kept):  # An output without rows still has its columns.
             yield replace(block, cells=block.cells.filter(own), lines=block.lines[own], totals=0)
 
 

@@ -74,13 +74,14 @@ def transforming(
     source: Source, columns: Sequence[str], asked: str | None
 ) -> tuple[Scaling, list[str]]:
     """The transform that was asked for, or else the format's own, and a note for each kind."""
-    each = tuple(asked or source.transforms.get(name, "none") for name in columns)
+    usual = tuple(source.transforms.get(name, "none") for name in columns)
+    each = (asked,) * len(columns) if asked else usual
     notes = [
         f"Transformed {counted(each.count(kind), 'column')} by {kind}"
         + ("." if asked else "; --transform chooses another, or none.")
         for kind in sorted(set(each) - {"none"})
     ]
-    return Scaling(tuple(columns), transforms=each), notes
+    return Scaling(tuple(columns), transforms=each, as_read=usual), notes
 
 
 @contextmanager

@@ -12,8 +12,7 @@ from dynaclust.base.sampling import seed_from
 from dynaclust.data.metrics import Metric
 from dynaclust.data.rows.limits import rows_that_fit, sample_rows
 from dynaclust.data.rows.sample import Sample
-from dynaclust.data.rows.source import Rows
-from dynaclust.data.rows.spool import SpooledRows
+from dynaclust.data.rows.source import ArrayRows, Rows
 from dynaclust.methods.grid.fit import fit_grid, fit_in_passes
 from dynaclust.methods.options import FieldOptions
 from dynaclust.methods.second_order.options import SecondOrderOptions
@@ -63,8 +62,9 @@ def fit(rows: Rows, options: Options, job: Job) -> Model:
         whole = rows.loaded(job)
         return fit_field(whole.table, whole.weights, options, job)
 
-    if not rows.may_load and isinstance(rows, SpooledRows):
-        rows = rows.thinned(rows_that_fit(rows.width))
+    if not rows.may_load:
+        rows.feed(sample := Sample(rows_that_fit(rows.width), options.neurons.seed), job)
+        rows = ArrayRows(*sample.weighted_rows())
     whole = rows.loaded(job)
     if isinstance(options, SpikingOptions):
         from dynaclust.methods.spiking.fit import fit_spiking

@@ -12,12 +12,16 @@ from contourpy import FillType, contour_generator
 from scipy import ndimage
 from scipy.spatial import KDTree
 
-from dynaclust.base.arrays import Floats, Integers, finite_rows
+from dynaclust.base.arrays import Floats, Integers, dense, finite_rows, look_up
 from dynaclust.base.runtime import Job
 from dynaclust.base.sampling import thinned
 from dynaclust.data.labels import members
-from dynaclust.model.field import FieldModel
+from dynaclust.data.neighbours.points import PointIndex
+from dynaclust.model.field import FieldModel, Predictor
+from dynaclust.model.flat import Flattened
 from dynaclust.model.hierarchy import Placement
+from dynaclust.model.nearest_site import NearestSite
+from dynaclust.model.site_map import SiteMap
 
 Inverse = Callable[[Floats], Floats]
 Polygon = list[Floats]  # Closed rings: the outer one anticlockwise, then its holes, clockwise.
@@ -33,6 +37,7 @@ _SAMPLE = 5000
 _LIKE_UNITS = 3  # If clusters are typically longer than this along an axis, it has another unit.
 _PROBED_SPREADS = 5
 _FAINTEST = 0.005  # The share of a cluster's rows, or else of its peak, that probing leaves out.
+_NO_CELL, _FRAME_MARGIN = 32767, 0.0618033988749895  # As a saved site map has them.
 EVERYWHERE = np.array([[-np.inf, -np.inf], [np.inf, np.inf]])
 
 
@@ -140,8 +145,58 @@ def _contours(
         yield np.split(points, offsets[1:-1])
 
 
-def probe(model: FieldModel, job: Job, on_sphere: bool) -> tuple[Floats, Integers]:
-    """Places that the model gives to each cluster, to stand for rows that it did not keep."""
+def stand_ins(model: FieldModel, job: Job, on_sphere: bool) -> tuple[Floats, Integers]:
+    """Places and their clusters, to stand for the rows that a model did not keep."""
+    if (sites := _sites(model.medium)) is None:
+        return _probed(model, job, on_sphere)
+    return sites[0][:, :2], look_up(model.cluster_of_basin, sites[1])
+
+
+def _sites(medium: Predictor) -> tuple[Floats, Integers] | None:
+    """In the data's own space, with their basins, if the predictor has sites."""
+    if isinstance(medium, SiteMap):
+        return _unframed(medium)
+    if isinstance(medium, Flattened) and (found := _sites(medium.grid)):
+        flat = medium.flat
+        mapped: Floats = flat.origin + found[0][:, : flat.axes.shape[1]] @ flat.axes.T
+        metric, basins = flat.metric, found[1]
+        if metric.name == "haversine" and flat.axes.shape[1] < 3:  # Back up to the sphere.
+            along = mapped @ flat.axes @ flat.axes.T
+            height = np.sqrt(np.maximum(1 - np.square(along).sum(axis=1, keepdims=True), 0))
+            mapped = along + height * (mapped - along) / (np.linalg.norm(mapped[0] - along[0]) or 1)
+    elif isinstance(medium, NearestSite) and isinstance(medium.index, PointIndex):
+        metric, mapped, basins = medium.index.metric, dense(medium.index.points), medium.basin
+    else:
+        return None
+    if metric.name == "haversine":
+        x, y, z = mapped.T
+        return np.c_[np.arctan2(z, np.hypot(x, y)), np.arctan2(y, x)], basins
+    if metric.whitening is not None and metric.centre is not None:
+        return mapped @ np.linalg.pinv(metric.whitening) + metric.centre, basins
+    return None if metric.projects else (mapped, basins)
+
+
+def _unframed(sites: SiteMap) -> tuple[Floats, Integers]:
+    """A site that stands for a cell of rows comes with the cell's corners and middles."""
+    axes, scale, *numbers = sites.frame.tolist()
+    origin, numbers = numbers[:3], numbers[3:]
+    points = sites.points.reshape(len(sites.basins), -1)[:, : int(axes)]
+    cells = np.flatnonzero((sites.depths < _NO_CELL) & (sites.basins >= 0))
+    sides = 0.5 ** sites.depths[cells, None]
+    corners = np.indices((3,) * int(axes)).reshape(int(axes), -1).T / 2
+    points = np.vstack([points, *((points[cells] // sides + at) * sides for at in corners)])
+    places = np.tile(origin, (len(points), 1))
+    for values in points.T:
+        column, end = int(numbers[0]), 2 + 3 * int(numbers[1])
+        tied, low, high = np.reshape([0, -np.inf, -np.inf, *numbers[2:end]], (-1, 3)).T
+        tie, numbers = np.searchsorted(low, values) - 1, numbers[end:]
+        untied = np.where(values < high[tie], tied[tie], values)
+        places[:, column] += (untied - _FRAME_MARGIN) / scale
+    return places, np.r_[sites.basins, np.tile(sites.basins[cells], len(corners))]
+
+
+def _probed(model: FieldModel, job: Job, on_sphere: bool) -> tuple[Floats, Integers]:
+    """Places on a lattice that the model gives to each cluster."""
     summary, floors = model.summary_columns(), _floors(model)
     bounds = np.outer([-1, 1], [np.pi / 2, np.inf]) if on_sphere else EVERYWHERE
     found = [np.empty((0, 2))] * model.n_clusters

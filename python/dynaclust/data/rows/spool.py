@@ -29,7 +29,7 @@ class Spool:
         self.kept: Sequence[int] = range(width)  # The columns that reading gives.
 
     def append(self, rows: Floats) -> None:
-        self._file.write(np.ascontiguousarray(rows, self.dtype).data)
+        self._file.write(np.ascontiguousarray(rows, self.dtype).ravel().data)
         self.rows += len(rows)
 
     def close(self) -> None:
@@ -37,7 +37,7 @@ class Spool:
 
     def __iter__(self) -> Iterator[Floats]:
         """Chunks whose size depends on the width alone, and not on the file that they came from."""
-        parts = blocks(self.rows, limits.SPOOL_CELLS // len(self.kept))
+        parts = blocks(max(self.rows, 1), limits.SPOOL_CELLS // len(self.kept))
         return (self.read(part.start, part.stop) for part in parts)
 
     def read(self, start: int = 0, stop: int | None = None) -> Floats:
@@ -85,6 +85,3 @@ class SpooledRows(SlicedRows):
     def loaded(self, job: Job) -> ArrayRows:
         weights = None if self._weights is None else as_weights(self._weights)
         return ArrayRows(self._scaling.apply(self._spool.read()), weights)
-
-    def thinned(self, count: int) -> ArrayRows:
-        return ArrayRows(self._scaling.apply(self._spool.sample(count * self.width)[0]))

@@ -116,11 +116,11 @@ def _widened(rows: Array, header: Any, additions: Additions) -> Array:
         if header["XTENSION"] == "TABLE":  # Of text.
             header[f"TBCOL{number}"] = sum(part.shape[1] for part in parts) + 1
             form = "I11" if is_label else "E15.7"
-            cells = np.char.mod("%11d" if is_label else "%15.7E", values).astype("S")
+            cells = np.char.mod("%11d" if is_label else "%15.7E", values).astype(f"S{form[1:3]}")
         else:
             form, cells = ("J", values.astype(">i4")) if is_label else ("E", values.astype(">f4"))
         header.update({"TFIELDS": number, f"TTYPE{number}": name, f"TFORM{number}": form})
-        parts.append(cells.view(np.uint8).reshape(len(values), -1))
+        parts.append(cells.view(np.uint8).reshape(-1, cells.itemsize))
     widened = np.hstack(parts)
     header["NAXIS2"], header["NAXIS1"] = widened.shape
     if "THEAP" in header:

@@ -133,6 +133,7 @@ KINDS = {
             "offset": optional(finite("columns")),
             "unit": optional(finite("columns")),
             "transforms": optional(tuple_of(str, "columns")),
+            "as_read": optional(tuple_of(str, "columns")),
         },
     ),
     "metric": Kind(
