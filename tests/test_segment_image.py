@@ -40,6 +40,24 @@ def test_small_objects_that_never_fire_as_one_are_found():
     assert adjusted_rand_score(discs.ravel(), labels.ravel()) > 0.9
 
 
+@pytest.mark.parametrize("noise", [0, 0.05, 0.1])
+@pytest.mark.parametrize(("pitch", "radius"), [(16, 6), (32, 13)])
+def test_crowded_objects_are_found(pitch, radius, noise):
+    discs, count = ndimage.label(np.hypot(*(np.indices((128, 160)) % pitch - pitch // 2)) < radius)
+    labels = segment_image(np.random.default_rng(0).normal(discs > 0, noise))
+    centres = labels[pitch // 2 :: pitch, pitch // 2 :: pitch]
+    assert len(np.unique(centres)) == count
+    assert labels.max() <= count + 4
+
+
+@pytest.mark.parametrize("side", [760, 780, 800])
+def test_a_mosaic_is_found_at_any_size(side):
+    down, across = np.indices((side, side)) // 20
+    rng = np.random.default_rng(0)
+    labels = segment_image(rng.normal(rng.random((40, 40, 3))[down, across], 0.02))
+    assert adjusted_rand_score((40 * down + across).ravel(), labels.ravel()) > 0.9
+
+
 @pytest.mark.parametrize("corner", [9, 13, 20])
 def test_the_ringing_of_a_jpeg_makes_no_segments(corner, tmp_path):
     pixels = np.zeros((50, 60, 3), dtype=np.uint8)

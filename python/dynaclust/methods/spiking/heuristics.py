@@ -127,8 +127,14 @@ MOST_PIXELS = 100_000_000
 # objects it would erase. The most is reached when typical neighbours differ by 1% of the range.
 SMOOTHING = (1.0, 2.0)
 NOISY_STEP = 0.01
-# Most of an image is not edge, so its median slope is that of noise and texture. Pulses have halved
-# at about this multiple of it.
+# However objects crowd, a tile of this side has at least as many flat pixels.
+TILE = 32
+# If this share of the pixels is this many times as steep as those, more blur would join objects.
+CROWDED_SHARE = 0.25
+PLAIN_EDGE = 5.0
+# Between such objects, a step of a few pixels' width need be only this many times as steep.
+PLAIN_STEP = 3.0
+# Pulses have halved at about this multiple of the usual slope.
 SLOPE_SCALE = 1.8
 # In a clean image, a slope under this share of the range for each pixel is shading or ringing.
 LEAST_SLOPE = 0.005

@@ -4,12 +4,13 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from dynaclust import _core
 from dynaclust.base.arrays import Floats, Integers, components, number_by_size
 from dynaclust.base.checks import ABOVE_ZERO, check_number
 from dynaclust.base.runtime import Job, running
-from dynaclust.base.sampling import Seed, seed_from
+from dynaclust.base.sampling import Seed, seed_from, thinned
 from dynaclust.methods.spiking import heuristics
 from dynaclust.methods.spiking.options import Auto, chosen
 from dynaclust.methods.spiking.runs import run_trials
@@ -35,7 +36,8 @@ def segment_image(
     image : array, height by width, or height by width by channels
         Of any numeric type and range.
     smoothing : float or "auto"
-        The standard deviation of the blur, in pixels. "auto" is from 1 to 2, by the noise.
+        The standard deviation of the blur, in pixels. "auto" is from 1 to 2, by the noise,
+        and 1 where objects crowd.
     min_size : float or "auto"
         The pixels that must fire together to found a segment. "auto" is 12 smoothing².
     sensitivity : float
@@ -48,9 +50,14 @@ def segment_image(
     with running(n_jobs, verbose) as job:
         job.stage("slopes")
         channels = _unit_channels(image)
-        sigma = chosen(smoothing, _smoothing_for(channels))
+        sigma = chosen(smoothing, heuristics.SMOOTHING[0])
         slopes = _slopes(channels, sigma, job)
-        usual = max(float(np.median(_some(slopes))), heuristics.LEAST_SLOPE) / sensitivity
+        between = _slope_between_crowded(slopes)
+        if between is None and smoothing == "auto":
+            sigma = _smoothing_for(channels)
+            slopes = _slopes(channels, sigma, job)
+        usual = between or max(float(np.median(_some(slopes))), heuristics.LEAST_SLOPE)
+        usual /= sensitivity
 
         job.stage("spiking")
         network = _pixel_network(slopes / np.float32(heuristics.SLOPE_SCALE * usual))
@@ -64,14 +71,29 @@ def segment_image(
 
         job.stage("edges")
         regions = number_by_size(volleys).reshape(slopes.shape)
-        return _join_across_flats(
-            regions, channels, slopes, usual, heuristics.RINGING / sensitivity
-        )
+        ringing = heuristics.RINGING / sensitivity
+        return _join_across_flats(regions, channels, slopes, usual, ringing, between is not None)
 
 
 def _some(plane: Floats) -> Floats:
-    """Enough whole rows for a median."""
-    return plane[:: 1 + plane.size // 2**16]
+    """Enough whole rows for a median. At equal steps they could all fall on a pattern's edges."""
+    return plane[thinned(len(plane), 1 + 2**16 // plane.shape[1])]
+
+
+def _slope_between_crowded(slopes: Floats) -> float | None:
+    """The median slope of the flat pixels, if objects crowd so that edges would sway that of all.
+
+    In noise, twice as many pixels reach under twice as steep a slope. A tile's flat pixels end
+    where that first fails.
+    """
+    height, width = np.minimum(slopes.shape, heuristics.TILE)
+    tiles = sliding_window_view(slopes, (height, width))[::height, ::width]
+    tiles = np.sort(_some(tiles.reshape(-1, height * width))).clip(heuristics.LEAST_SLOPE)
+    ends = tiles[:, ::2] > 2 * tiles[:, : (tiles.shape[1] + 1) // 2]
+    ends[:, : heuristics.TILE], ends[:, -1] = False, True
+    flat = tiles[np.arange(len(tiles)), ends.argmax(axis=1)]
+    edges = np.mean(tiles > heuristics.PLAIN_EDGE * flat[:, None])
+    return float(np.median(flat)) if edges > heuristics.CROWDED_SHARE else None
 
 
 def _unit_channels(image: Any) -> list[Floats]:
@@ -135,7 +157,12 @@ def _pixel_network(slopes: Floats) -> _core.spiking.Network:
 
 
 def _join_across_flats(
-    regions: Integers, channels: list[Floats], slopes: Floats, usual: float, ringing: float
+    regions: Integers,
+    channels: list[Floats],
+    slopes: Floats,
+    usual: float,
+    ringing: float,
+    crowded: bool,
 ) -> Integers:
     """Texture breaks an object into several volleys. Join those that no edge parts."""
     crossings = []
@@ -170,7 +197,11 @@ def _join_across_flats(
         contrasts = np.abs(shades[one] - shades[other]).max(axis=1)
         alike = np.maximum(contrasts, heights) < ringing
         ridges[alike] = np.minimum(ridges[alike], contrasts[alike] / ringing)
-        ridges[one == other] = np.inf
+        # A crowded object is mostly edge, so its step in shade is held against its flat pixels.
+        calm = np.sqrt(np.bincount(segments, sizes) / weights)
+        step = np.minimum(contrasts / 3, heights)
+        plain = step > heuristics.PLAIN_STEP * np.maximum(calm[one], calm[other])
+        ridges[(one == other) | (crowded & plain & ~alike)] = np.inf
         # Each segment joins across its faintest boundary only, so that none is a bridge.
         faintest = np.full(count, np.inf)
         np.minimum.at(faintest, np.r_[one, other], np.r_[ridges, ridges])
