@@ -117,7 +117,7 @@ def test_streaming_gives_the_labels_of_a_fit_in_memory(run, monkeypatch, source,
     ("options", "said"), [("--metric cityblock", "in parts"), ("--method spiking", "a sample")]
 )
 def test_a_table_too_large_for_memory_off_the_grid(run, monkeypatch, options, said):
-    monkeypatch.setattr("dynaclust.data.rows.limits.memory", lambda: 900_000)
+    monkeypatch.setattr("dynaclust.data.rows.limits.WHOLE_FIT_BYTES", 450_000)
     monkeypatch.setattr("dynaclust.data.rows.limits.MOST_SAMPLE_ROWS", 40)
     out, err = run(f"cluster in.csv {options} --plot a.png")
     assert said in err

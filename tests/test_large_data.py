@@ -284,7 +284,7 @@ def test_wide_rows_that_fit_in_memory_are_all_fitted(monkeypatch, mapped):
 @pytest.mark.parametrize("sizes", [[6000], [3500, 1500, *[20] * 50], [15] * 400])
 def test_wide_rows_past_memory_are_fitted_in_parts(monkeypatch, mapped, sizes, tmp_path):
     monkeypatch.setattr(limits, "MOST_SAMPLE_ROWS", 600)
-    monkeypatch.setattr(limits, "memory", lambda: 10_000_000)
+    monkeypatch.setattr(limits, "WHOLE_FIT_BYTES", 4_900_000)
     X, truth = many_groups(sizes)
     assert limits.rows_that_fit(6) < len(X) / 2
     model = dc.FieldClustering().fit(mapped(X))
@@ -298,10 +298,19 @@ def test_wide_rows_past_memory_are_fitted_in_parts(monkeypatch, mapped, sizes, t
     assert equal(dc.load(tmp_path / "model").predict(X), model.labels_)
 
 
+def test_a_stray_and_a_constant_column_leave_mahalanobis_parts_alone(monkeypatch, mapped):
+    monkeypatch.setattr(limits, "WHOLE_FIT_BYTES", 3_000_000)
+    X, truth = many_groups([100] * 20)
+    X = np.column_stack([X, np.full(len(X), 7.0)])
+    X[::200, :2] = 1e12
+    labels = dc.FieldClustering(metric="mahalanobis").fit_predict(mapped(X))
+    assert adjusted_rand_score(truth, labels) > 0.98
+
+
 def test_parts_are_tasks_on_a_cluster(monkeypatch):
     from distributed import Client, LocalCluster
 
-    monkeypatch.setattr(limits, "memory", lambda: 10_000_000)
+    monkeypatch.setattr(limits, "WHOLE_FIT_BYTES", 4_900_000)
     monkeypatch.setattr("dynaclust.data.rows.parts.Spool", None)
     X, truth = many_groups([15] * 400)
     cluster = LocalCluster(n_workers=1, host="127.0.0.1", dashboard_address=None)

@@ -88,12 +88,21 @@ def test_clusters_as_small_as_the_cells_get_a_warning(small_budget):
         assert streamed(X).labels_.max() >= 0
 
 
-def test_a_long_wide_stream_is_sampled(monkeypatch):
+@pytest.mark.parametrize("room", [1 << 30, 3_000_000])
+def test_a_long_wide_stream_gives_the_fit_of_all_its_rows(monkeypatch, room):
     monkeypatch.setattr(limits, "MOST_SAMPLE_ROWS", 500)
-    X = blobs(5000, 6)
-    model = streamed(X, batches=40)
-    assert model.model_.medium.index.sites == 500
-    assert np.array_equal(model.predict(X), streamed(X[::-1], batches=3).predict(X))
+    monkeypatch.setattr(limits, "SPOOL_BYTES", 10_000)
+    monkeypatch.setattr(limits, "WHOLE_FIT_BYTES", room)
+    rng, truth = np.random.default_rng(0), np.arange(4000) % 200
+    X = rng.normal(0, 30, (200, 6))[truth] + rng.normal(size=(4000, 6))
+    half = streamed(X[:2000])
+    assert half.n_clusters_ > 1
+    resumed = pickle.loads(pickle.dumps(half)).partial_fit(X[2000:])
+    labels = half.partial_fit(X[2000:]).predict(X)
+    assert adjusted_rand_score(truth, labels) > 0.99
+    assert np.array_equal(resumed.predict(X), labels)
+    whole = dc.FieldClustering().fit_predict(da.from_array(X[::-1])).compute()
+    assert np.array_equal(whole[::-1], labels)
 
 
 @pytest.mark.parametrize("kind", [np.asarray, csr_array, da.from_array])

@@ -26,7 +26,7 @@ def tables() -> Iterator[Labelled]:
 def main() -> None:
     print("| Clusters | Whole | In parts | The sample alone |\n|---|--:|--:|--:|")
     limits.MOST_SAMPLE_ROWS = ROWS // 20
-    limits.memory = lambda: ROWS * (limits.BYTES_PER_ROW + limits.BYTES_PER_VALUE * COLUMNS) - 10**5
+    limits.WHOLE_FIT_BYTES = ROWS // 2 * (limits.BYTES_PER_ROW + limits.BYTES_PER_VALUE * COLUMNS)
     options, job = FieldOptions(), Job()
     for name, X, truth in tables():
         ways = (

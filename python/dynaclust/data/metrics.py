@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from dynaclust.base.arrays import Flags, Floats, Table, dense, is_sparse, unmasked
+from dynaclust.data.strays import near_middle
 
 _POWERS = {"cityblock": 1.0, "chebyshev": np.inf}
 _ALIASES = {
@@ -179,17 +180,23 @@ def _matrix_root(given: Any, name: str) -> Floats:
         raise ValueError(f"{name} is singular or not positive definite") from None
 
 
+def inverse_covariance(points: Floats, weights: Floats) -> Floats:
+    """The `VI` that a fit of these rows would use. A constant column adds nothing to a distance."""
+    whitening = _whitening(points - np.median(points, axis=0).astype(np.float64), weights)
+    inverse: Floats = whitening @ whitening.T + np.diag(~whitening.any(axis=1))
+    return inverse
+
+
 def _whitening(centred: Floats, weights: Floats) -> Floats:
     """W with W Wᵀ the inverse covariance, leaving out constant columns and stray rows."""
     varying = np.flatnonzero(np.ptp(centred, axis=0))
     whitening = np.zeros((centred.shape[1], max(len(varying), 1)))
     if len(varying) == 0:
         return whitening
-    sizes = np.abs(centred[:, varying])
-    units = np.array([np.median(column[column > 0]) for column in sizes.T])
-    kept = (sizes < 1000 * units).all(axis=1)
-    scaled = centred[np.ix_(kept, varying)] / units
-    total = weights[kept].sum()
+    units = np.array([np.median(column[column > 0]) for column in np.abs(centred[:, varying]).T])
+    scaled = centred[:, varying] / units
+    kept = near_middle(scaled, 1000)
+    scaled, total = scaled[kept], weights[kept].sum()
     scaled -= weights[kept] @ scaled / total
     covariance = (scaled.T * weights[kept]) @ scaled / (total - 1 if total > 1 else total)
     variances, axes = np.linalg.eigh(covariance)

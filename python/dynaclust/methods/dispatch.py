@@ -9,7 +9,6 @@ from typing import Any, Literal
 from dynaclust.base.arrays import Floats, Table
 from dynaclust.base.runtime import Job
 from dynaclust.base.sampling import seed_from
-from dynaclust.data.metrics import Metric
 from dynaclust.data.rows.limits import rows_that_fit, sample_rows
 from dynaclust.data.rows.sample import Sample
 from dynaclust.data.rows.source import ArrayRows, Rows
@@ -55,12 +54,7 @@ def route_of(rows: Rows, options: Options) -> Route:
 def fit(rows: Rows, options: Options, job: Job) -> Model:
     """Rows that are not finite come out as noise, and rows of zero weight shape nothing."""
     if isinstance(options, FieldOptions):
-        if suits_grid(rows.width, options):
-            return fit_in_passes(rows, options, job)
-        if not rows.may_load:
-            return with_rows(_fit_unloaded(rows, options, job), rows, job)
-        whole = rows.loaded(job)
-        return fit_field(whole.table, whole.weights, options, job)
+        return fit_field_rows(rows, options, job)
 
     if not rows.may_load:
         rows.feed(sample := Sample(rows_that_fit(rows.width), options.neurons.seed), job)
@@ -75,24 +69,31 @@ def fit(rows: Rows, options: Options, job: Job) -> Model:
     return fit_second_order(whole.table, whole.weights, options, job)
 
 
+def fit_field_rows(rows: Rows, options: FieldOptions, job: Job) -> FieldModel:
+    if suits_grid(rows.width, options):
+        return fit_in_passes(rows, options, job)
+    if not rows.may_load:
+        return with_rows(_fit_unloaded(rows, options, job), rows, job)
+    whole = rows.loaded(job)
+    return fit_field(whole.table, whole.weights, options, job)
+
+
 def _fit_unloaded(rows: Rows, options: FieldOptions, job: Job) -> FieldModel:
     """Rows of unknown number, or too many to load. Their distinct ones may still fit."""
-    room = rows_that_fit(rows.width)
-    sample = empty_sample(rows.width, options, min(room, sample_rows(rows.width)))
+    if options.metric == "precomputed":
+        raise ValueError("precomputed distances cannot be fitted in chunks")
+    room, seed = rows_that_fit(rows.width), seed_from(options.random_state)
+    sample = Sample(min(room, sample_rows(rows.width)), seed)
     job.stage("sampling")
     rows.feed(sample, job)
     distinct = sample.distinct_rows()
     if distinct > room and options.field is None:
         from dynaclust.methods.graph.parts import fit_in_parts
 
-        cluster = rows.on_cluster()
-        each = rows_that_fit(rows.width, cluster[1]) if cluster else room
-        return fit_in_parts(
-            rows, sample.weighted_rows(), distinct / each, room / distinct, options, job
-        )
+        return fit_in_parts(rows, sample.weighted_rows(), room / distinct, options, job)
     if distinct >= sample.plan()[0]:
         # The count is right to well within a tenth.
-        sample = empty_sample(rows.width, options, int(1.1 * min(distinct, room)) + 100)
+        sample = Sample(int(1.1 * min(distinct, room)) + 100, seed)
         rows.feed(sample, job)
     return fit_field(*sample.weighted_rows(), options, job)
 
@@ -109,9 +110,3 @@ def fit_field(points: Table, weights: Floats | None, options: FieldOptions, job:
     from dynaclust.methods.graph.flat import fit_flat
 
     return fit_flat(points, weights, options, job) or fit_graph(points, weights, options, job)
-
-
-def empty_sample(columns: int, options: FieldOptions, size: int | None = None) -> Sample:
-    if Metric.named(options.metric, options.metric_params).name == "precomputed":
-        raise ValueError("precomputed distances cannot be fitted in chunks")
-    return Sample(size or sample_rows(columns), seed_from(options.random_state))

@@ -8,10 +8,10 @@ import numpy as np
 from dynaclust.base.arrays import Floats, Integers, Table, is_sparse
 from dynaclust.base.runtime import Job
 from dynaclust.data.rows import limits
+from dynaclust.data.rows.kept import KeptRows
 from dynaclust.data.rows.rounded import RoundedRows
-from dynaclust.data.rows.sample import Sample
 from dynaclust.data.rows.source import ArrayRows, Rows, not_finite_in
-from dynaclust.methods.dispatch import empty_sample, fit_field, suits_grid
+from dynaclust.methods.dispatch import fit_field, fit_field_rows, suits_grid
 from dynaclust.methods.options import FieldOptions
 from dynaclust.model.field import FieldModel
 from dynaclust.model.streamed_rows import with_rows, without_rows
@@ -22,9 +22,7 @@ class Stream:
 
     def __init__(self, columns: int, options: FieldOptions) -> None:
         self.options = options
-        self._kept: RoundedRows | Sample = (
-            RoundedRows(columns) if suits_grid(columns, options) else empty_sample(columns, options)
-        )
+        self._kept = RoundedRows(columns) if suits_grid(columns, options) else KeptRows(columns)
         self._last: Rows | None = None
 
     def __getstate__(self) -> dict[str, Any]:
@@ -40,19 +38,25 @@ class Stream:
             )
         not_finite = 0
         for rows, weights in batch.chunks(job):
-            self._kept.add(rows, weights, job.runner)
+            if isinstance(self._kept, KeptRows):
+                self._kept.add(rows, weights)
+            else:
+                self._kept.add(rows, weights, job.runner)
             not_finite += not_finite_in(rows)
         # The caller may fill the same array with the next batch.
         self._last = batch if table is None else ArrayRows(table.copy())
         return not_finite
 
     def fit(self, job: Job) -> FieldModel:
-        kept, weights = self._kept.weighted_rows()
-        if len(kept) == 0:
-            raise ValueError("there is no finite row to cluster")
-        model = fit_field(kept, weights, self.options, job)
-        if isinstance(self._kept, RoundedRows) and (side := self._kept.cells.sides.max()):
-            _warn_if_unresolved(model.labels(), weights, side)
+        if isinstance(self._kept, KeptRows):
+            model = fit_field_rows(self._kept, self.options, job)
+        else:
+            kept, weights = self._kept.weighted_rows()
+            if len(kept) == 0:
+                raise ValueError("there is no finite row to cluster")
+            model = fit_field(kept, weights, self.options, job)
+            if side := self._kept.cells.sides.max():
+                _warn_if_unresolved(model.labels(), weights, side)
         return without_rows(model) if self._last is None else with_rows(model, self._last, job)
 
 

@@ -13,7 +13,7 @@ from dynaclust.base.arrays import PerRow
 from dynaclust.base.blocks import blocks
 from dynaclust.base.runtime import Job
 from dynaclust.data.rows.dask_order import require_one_order
-from dynaclust.data.rows.limits import MERGED_AT_ONCE, memory
+from dynaclust.data.rows.limits import MERGED_AT_ONCE
 from dynaclust.data.rows.source import (
     Chunk,
     Gatherer,
@@ -85,13 +85,10 @@ class DaskRows(Rows):
     def chunks(self, job: Job) -> Iterator[Chunk]:
         return (_in_memory(*dask.compute(*pair)) for pair in self._pairs())
 
-    def on_cluster(self) -> tuple[list[Any], int] | None:
-        client = getattr(dask.base.get_scheduler(), "__self__", None)
-        workers = client.scheduler_info()["workers"].values() if client else ()
-        rooms = [(worker["memory_limit"] or memory()) // worker["nthreads"] for worker in workers]
-        if not rooms:
+    def on_cluster(self) -> list[Any] | None:
+        if not hasattr(getattr(dask.base.get_scheduler(), "__self__", None), "scheduler_info"):
             return None
-        return [dask.delayed(_in_memory)(*pair) for pair in self._pairs()], min(rooms)
+        return [dask.delayed(_in_memory)(*pair) for pair in self._pairs()]
 
     def _pairs(self) -> list[Pair]:
         return self._weighted or [(chunk, None) for chunk in self._table.to_delayed().ravel()]

@@ -1,29 +1,17 @@
 """How many rows a fit holds at once."""
 
-import os
-from contextlib import suppress
-from pathlib import Path
-
 # A fit on the graph needs about this much for each row, and this much more for each of its values.
 BYTES_PER_ROW = 1500
-BYTES_PER_VALUE = 32
+BYTES_PER_VALUE = 24
+# Rows that need more are fitted in parts. It is fixed, so that labels are the same on any machine.
+WHOLE_FIT_BYTES = 4 << 30
 
 
-def memory() -> int:
-    """The machine's, or its container's if that is less. What is free now would not repeat."""
-    physical = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
-    with suppress(OSError, ValueError):
-        return min(physical, int(Path("/sys/fs/cgroup/memory.max").read_text()))
-    return physical
+def rows_that_fit(columns: int) -> int:
+    return max(1, WHOLE_FIT_BYTES // (BYTES_PER_ROW + BYTES_PER_VALUE * columns))
 
 
-def rows_that_fit(columns: int, room: int | None = None) -> int:
-    """In half of the memory, or of the `room` that is given."""
-    return max(1, (room or memory()) // 2 // (BYTES_PER_ROW + BYTES_PER_VALUE * columns))
-
-
-# The sample of wide rows that a stream keeps, and that divides rows which do not fit. Its graph
-# takes a few hundred megabytes.
+# The sample that divides rows into parts. Its graph takes a few hundred megabytes.
 MOST_SAMPLE_ROWS = 200_000
 SAMPLE_CELLS = 1 << 24
 LEAST_SAMPLE_ROWS = 5_000

@@ -20,8 +20,8 @@ def in_parts(
     rows: Rows, deal: Deal, count: int, work: Callable[[Floats, Job], Result], job: Job
 ) -> list[Result]:
     """The result of `work` on all that is dealt to each part, after one pass over the rows."""
-    if cluster := rows.on_cluster():
-        return _as_tasks(cluster[0], deal, count, work)
+    if chunks := rows.on_cluster():
+        return _as_tasks(chunks, deal, count, work)
     with ExitStack() as stack:
         spools: list[Spool] = []
         for chunk, weights in rows.chunks(job):

@@ -40,7 +40,10 @@ class SlicedRows(Rows):
         self.count, self.width, self._chunk_cells = count, width, chunk_cells
         self._weights: NDArray[Any] | None = None  # They may be a memory map too.
         self._heaviest = 1.0
-        self.may_load = count <= limits.rows_that_fit(max(width, 1))
+
+    @property
+    def may_load(self) -> bool:
+        return self.count <= limits.rows_that_fit(self.width)
 
     @abstractmethod
     def _slice(self, part: slice) -> AbstractContextManager[NDArray[Any]]:

@@ -41,8 +41,12 @@ class Rows(ABC):
 
     width: int
     is_small = False  # Small enough for a model to keep a result for each row.
-    may_load = False  # Whether a method that cannot work in passes is known to have room for all.
     _not_finite: int | None = None
+
+    @property
+    def may_load(self) -> bool:
+        """Whether a method that cannot work in passes is known to have room for all."""
+        return self.is_small
 
     @abstractmethod
     def weighted(self, sample_weight: ArrayLike) -> "Rows":
@@ -71,8 +75,8 @@ class Rows(ABC):
         table = np.concatenate([rows for rows, _ in copies])
         return ArrayRows(table, np.concatenate(weights) if weights else None)
 
-    def on_cluster(self) -> tuple[list[Any], int] | None:
-        """If a Dask cluster would do the work: the delayed chunks, and the memory of a task."""
+    def on_cluster(self) -> list[Any] | None:
+        """If a Dask cluster would do the work: the delayed chunks."""
         return None
 
     def count_not_finite(self, job: Job) -> int:
@@ -85,7 +89,7 @@ class Rows(ABC):
 class ArrayRows(Rows):
     """A dense or sparse table of floats, or of distances, which is never copied or written to."""
 
-    is_small = may_load = True
+    is_small = True
 
     def __init__(self, table: Table, weights: Floats | None = None) -> None:
         self.table, self.weights, self.width = table, weights, table.shape[1]

@@ -29,6 +29,7 @@ class Spool:
         self.kept: Sequence[int] = range(width)  # The columns that reading gives.
 
     def append(self, rows: Floats) -> None:
+        self._file.seek(self.rows * self._width * self.dtype.itemsize)
         self._file.write(np.ascontiguousarray(rows, self.dtype).ravel().data)
         self.rows += len(rows)
 

@@ -1,4 +1,4 @@
-"""Rows that are too many for memory. A sample divides them, and each part is fitted on its own.
+"""Rows that are too many for one fit. A sample divides them, and each part is fitted on its own.
 
 A part also gets the rows just beyond its edge. They show which of its clusters go on in another.
 """
@@ -13,6 +13,7 @@ from dynaclust import _core
 from dynaclust.base.arrays import NOISE, Flags, Floats, Integers, components, look_up, totals
 from dynaclust.base.runtime import Job
 from dynaclust.base.sampling import seed_from
+from dynaclust.data.metrics import inverse_covariance
 from dynaclust.data.neighbours import find_neighbours
 from dynaclust.data.rows.parts import in_parts
 from dynaclust.data.rows.source import Rows
@@ -68,23 +69,17 @@ class _Kept(NamedTuple):
 
 
 def fit_in_parts(
-    rows: Rows,
-    sample: tuple[Floats, Floats],
-    parts: float,
-    share: float,
-    options: FieldOptions,
-    job: Job,
+    rows: Rows, sample: tuple[Floats, Floats], share: float, options: FieldOptions, job: Job
 ) -> FieldModel:
-    """The rows are `parts` times too many for one task, and memory holds a `share` of them."""
+    """One fit has room for a `share` of the rows."""
     points, weights = sample
     if options.metric == "mahalanobis" and not options.metric_params:
-        covariance = np.atleast_2d(np.cov(points.T, aweights=weights))
-        options = replace(options, metric_params={"V": covariance})
+        options = replace(options, metric_params={"VI": inverse_covariance(points, weights)})
     each = replace(options, n_clusters=None)
     first = fit_sites(points, weights, replace(each, noise=False), job)
     basins = first.field["basins"]
     # Each part leaves room for the rows beyond its edge.
-    part = _divided(first.field["joins"], np.bincount(basins), len(basins) / parts / GUIDING_SITES)
+    part = _divided(first.field["joins"], np.bincount(basins), len(basins) * share / GUIDING_SITES)
     guide = _Guide(first, part[basins], clusters_of(first.field)[basins])
     work = partial(_fit_part, options=each, share=share / GUIDING_SITES)
     found = [kept for kept in in_parts(rows, guide.deal, part.max() + 1, work, job) if kept]
