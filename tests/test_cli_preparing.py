@@ -243,3 +243,12 @@ def test_pooled_files_share_their_clusters(run, sizes):
         assert_array_equal(together["a"], np.delete(POINTS[:, 0], 200))
         assert together["file"].to_list() == ["one.csv"] * 150 + ["two.parquet"] * 249
         assert together["code"].null_count() == 249
+
+
+@pytest.mark.parametrize("name", ["cluster", "Group", "order", "end", "date"])
+def test_where_takes_a_column_whose_name_is_a_word_of_sql(name, tmp_path):
+    rows = {"x": np.linspace(0, 1, 40), name: [0, 1] * 20, "who": [name] * 30 + ["other"] * 10}
+    pl.DataFrame(rows).write_csv(source := tmp_path / "words.csv")
+    where = f"{name.lower()} = 1 AND who IN ('{name}')"
+    assert main(["cluster", str(source), "--where", where, "-o", str(tmp_path / "o.npy")]) == 0
+    assert len(np.load(tmp_path / "o.npy")) == 15

@@ -9,8 +9,8 @@ import pytest
 PACKAGE = Path(__file__).parents[1] / "python" / "dynaclust"
 # From the top. The package's own names, "", are for users and the command line.
 LAYERS = [
-    *("__main__", "cli", "", "readers", "estimators", "plot", "files", "methods", "neural_field"),
-    *("model", "data", "base", "_core"),
+    *("__main__", "cli", "", "readers", "estimators", "plot", "views", "files", "methods"),
+    *("neural_field", "model", "data", "base", "_core"),
 ]
 
 

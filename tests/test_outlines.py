@@ -12,7 +12,7 @@ from shapely.geometry import shape
 import dynaclust as dc
 from dynaclust.cli import main
 from dynaclust.data.scaling import Scaling
-from dynaclust.files.outlines import feature_collection
+from dynaclust.views.outlines import feature_collection
 
 
 def ring_and_blobs(seed=0):

@@ -189,5 +189,5 @@ def test_the_command_s_page_keeps_cells_with_their_rows(reported, explore):
     assert labels == reported["cluster"][rows].to_list()
     cells = reported[rows]["file", "name"].rows()
     assert page.evaluate(f"{DOTS}.text") == [
-        f" file: {file}<br>name: {name}" for file, name in cells
+        f"file: {file}<br>name: {name}" for file, name in cells
     ]

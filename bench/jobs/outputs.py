@@ -18,8 +18,24 @@ def output(name, inputs):
     return OUTPUTS[name](dc.FieldClustering().fit(inputs[0]), inputs[0])
 
 
+def plotly_page(inputs):
+    """One cut, every row and no table."""
+    import plotly.graph_objects as go
+
+    def write(path):
+        dots = go.Scattergl(x=inputs[0][:, 0], y=inputs[0][:, 1], marker={"color": inputs[1]})
+        go.Figure(dots.update(mode="markers")).write_html(path)
+
+    return partial(write, scratch() / "page.html")
+
+
 JOBS = [
-    Job(f"output {name}, {rows:,} rows", partial(blobs, rows), {"dynaclust": partial(output, name)})
+    Job(
+        f"output {name}, {rows:,} rows",
+        partial(blobs, rows),
+        {"dynaclust": partial(output, name)}
+        | ({"Plotly": plotly_page} if name == "explore" else {}),
+    )
     for name in OUTPUTS
     for rows in (1000, 1_000_000)
 ]

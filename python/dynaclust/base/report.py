@@ -12,41 +12,17 @@ from dynaclust.base.blocks import row_blocks
 _SHOWN = 20
 
 
-class Tally:
-    """The size and centre of each cluster, added up over chunks. Noise comes first."""
-
-    def __init__(self, n_clusters: int, n_columns: int = 0) -> None:
-        self.sizes = np.zeros(n_clusters + 1, dtype=np.int64)
-        self._sums = np.zeros((n_columns, n_clusters + 1))
-
-    def add(self, labels: Integers, rows: Floats | None = None) -> None:
-        bins = labels.astype(np.intp) + 1
-        self.sizes += np.bincount(bins, minlength=len(self.sizes))
-        if rows is not None:
-            for sums, column in zip(self._sums, rows.T, strict=False):
-                sums += np.bincount(bins, column, minlength=len(self.sizes))
-
-    def centres(self) -> Floats:
-        """A row for each column of the data."""
-        with np.errstate(invalid="ignore"):
-            return self._sums[:, 1:] / self.sizes[1:]
-
-
-def tally_of(labels: PerRow, n_clusters: int) -> Tally:
-    """The labels of a streamed fit are a lazy array, or one on disk."""
-    tally = Tally(n_clusters)
+def sizes_of(labels: PerRow, n_clusters: int) -> Integers:
+    """Noise comes first. The labels of a streamed fit are a lazy array, or one on disk."""
     labels = labels.to_dask_array() if hasattr(labels, "to_dask_array") else labels
-    if hasattr(labels, "dask"):
-        tally.sizes += np.asarray(np.bincount(labels + 1, minlength=len(tally.sizes)))
-    else:
-        for part in row_blocks(len(labels), 1):
-            tally.add(labels[part])
-    return tally
+    parts = [slice(None)] if hasattr(labels, "dask") else row_blocks(len(labels), 1)
+    counts = (np.asarray(np.bincount(labels[at] + 1, minlength=n_clusters + 1)) for at in parts)
+    return sum(counts, np.zeros(n_clusters + 1, np.int64))
 
 
-def print_clusters(tally: Tally, details: Mapping[str, Floats]) -> None:
-    """`details` are further columns, with a value for each cluster."""
-    noise, sizes, total = tally.sizes[0], tally.sizes[1:], max(1, tally.sizes.sum())
+def print_clusters(counts: Integers, details: Mapping[str, Floats]) -> None:
+    """`counts` begin with that of noise. `details` are further columns, without it."""
+    noise, sizes, total = counts[0], counts[1:], max(1, counts.sum())
     found = np.flatnonzero(sizes)
     lines = [
         f"{counted(len(found), 'cluster')}; {noise:,} of {counted(total, 'row')} "

@@ -26,7 +26,6 @@ from dynaclust.data.scaling import Scaling, transform_named
 from dynaclust.files.arrays import Arrays
 from dynaclust.files.distances import read_distances
 from dynaclust.files.names import listed, unique_names
-from dynaclust.files.selecting import condition
 from dynaclust.files.writing import Destination, write_labelled
 from dynaclust.model.fitted import Model
 
@@ -36,8 +35,6 @@ _COUNTED_FILES = 6  # More would not fit on a line.
 def run(chosen: Namespace) -> None:
     Metric.named(chosen.metric, parameters(chosen)["metric_params"])
     transform_named(chosen.transform or "none")
-    if chosen.where is not None:
-        condition(chosen.where)
     is_several = len(chosen.files) > 1 or chosen.pool
     if not (is_several and names_a_folder(chosen.output)):
         if is_several and not chosen.pool:
@@ -66,7 +63,7 @@ def _check(chosen: Namespace, each: Sequence[Namespace]) -> None:
     if chosen.summary:
         summary_destination(chosen.summary)
     if chosen.report:
-        from dynaclust.plot.page import require_plotly
+        from dynaclust.views.page import require_plotly
 
         require_plotly()
 
@@ -122,10 +119,8 @@ def _cluster(chosen: Namespace, destinations: Sequence[Destination]) -> pl.DataF
             counts = labelling.counts if chosen.pool else {}
     if not chosen.quiet:
         shown = {listed([name]): sizes.astype(float) for name, sizes in counts.items()}
-        print_clusters(
-            moments.tally,
-            centres | state.quality() | (shown if len(shown) <= _COUNTED_FILES else {}),
-        )
+        shown = shown if len(shown) <= _COUNTED_FILES else {}
+        print_clusters(moments.sizes, centres | state.quality() | shown)
     if len(counts) > _COUNTED_FILES and not chosen.summary:
         say(chosen, "--summary counts each cluster in each file.")
     return summary_of(state, moments, counts) if chosen.summary else pl.DataFrame()

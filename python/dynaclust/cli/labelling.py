@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 
 from dynaclust.base.arrays import Floats, Integers
-from dynaclust.base.report import Tally, counted
+from dynaclust.base.report import counted
 from dynaclust.base.runtime import Job
 from dynaclust.cli.files import say
 from dynaclust.cli.summary import Moments
@@ -83,11 +83,8 @@ class Labelling:
         self._job.stage("plotting")
         rows, positions = self._table.numbers.sample(_PLOTTED_CELLS)
         added = self._predict(rows) if self._known is None else self._known[positions]
-        state, names, scaling = (
-            self._state if with_method else None,
-            self._table.columns,
-            self._scaling,
-        )
+        state = self._state if with_method else None
+        names, scaling = self._table.columns, self._scaling
         if len(names) <= 3:
             rows, names = replace(scaling, columns=tuple(names)).as_shown(rows)
         save_overview(Path(path), rows, added[CLUSTER].to_numpy(), names, scaling, state)
@@ -101,18 +98,16 @@ class Labelling:
         return added_columns(self._chosen, placed)
 
     def _chunks(self, name: str, part: Table) -> Iterator[pl.DataFrame]:
-        tally, incomplete, unloggable = Tally(self._state.n_clusters), 0, 0
+        before, incomplete, unloggable = self.moments.sizes.copy(), 0, 0
         for rows in part.numbers:
-            start, known = int(self.moments.tally.sizes.sum()), self._known
+            start, known = int(self.moments.sizes.sum()), self._known
             added = self._predict(rows) if known is None else known[start : start + len(rows)]
-            labels = added[CLUSTER].to_numpy()
-            self.moments.add(labels, rows)
-            tally.add(labels)
+            self.moments.add(added[CLUSTER].to_numpy(), rows)
             incomplete += not_finite_in(rows)
             if "log" in (self._scaling.transforms or ()):
                 unloggable += int((rows <= 0).any(axis=1).sum())
             yield added
-        self.counts[name] = tally.sizes[1:]
+        self.counts[name] = (self.moments.sizes - before)[1:]
         for count, why in [
             (incomplete, "an empty or infinite cell got cluster -1"),
             (unloggable, "a value of 0 or less got cluster -1; unlike log, arcsinh:C takes those"),

@@ -53,4 +53,4 @@ def run(chosen: Namespace) -> None:
             labelling.plot(chosen.plot, with_method=False)
         labelling.write(destination, table, {chosen.file: table})
     if not chosen.quiet:
-        print_clusters(labelling.moments.tally, labelling.centres())
+        print_clusters(labelling.moments.sizes, labelling.centres())

@@ -3,7 +3,6 @@
 import json
 from argparse import Namespace
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 import polars as pl
@@ -11,9 +10,11 @@ import polars as pl
 from dynaclust.base.arrays import Floats, Integers
 from dynaclust.base.atomic import replacing
 from dynaclust.base.runtime import Job
+from dynaclust.cli.several import stacked
 from dynaclust.data.cells import Cells
 from dynaclust.data.scaling import Scaling
 from dynaclust.files.selecting import only
+from dynaclust.files.stacked import Stacked
 from dynaclust.files.table import Table
 from dynaclust.model.field import FieldModel
 from dynaclust.model.fitted import Model
@@ -53,12 +54,12 @@ def show(
         job.stage("outlining")
         _write_outlines(chosen, rows, leaves, scaling, state)
     if chosen.report:
-        from dynaclust.plot.page import HOVERED_TEXTS, save_page
-        from dynaclust.plot.plane import Plane
+        from dynaclust.views.page import HOVERED_TEXTS, save_page
+        from dynaclust.views.plane import Plane
 
         job.stage("making the page")
-        others = _other_cells(parts, whole.columns, HOVERED_TEXTS)
-        cells = Cells(rows, whole.columns, {each.name: each[positions] for each in others})
+        others = _other_cells(stacked(parts, whole) if len(parts) > 1 else whole, HOVERED_TEXTS)
+        cells = Cells(rows, whole.columns, {name: others[name][positions] for name in others})
         signals, names = scaling.as_shown(rows)
         plane = Plane.of(signals if len(names) < 3 else scaling.apply(rows), names)
         save_page(
@@ -75,7 +76,7 @@ def show(
 def _write_outlines(
     chosen: Namespace, rows: Floats, leaves: Integers, scaling: Scaling, state: Model
 ) -> None:
-    from dynaclust.files.outlines import feature_collection
+    from dynaclust.views.outlines import feature_collection
 
     if isinstance(state, FieldModel):
         labels, summary = np.append(state.cluster_of_basin, -1)[leaves], state.summary_columns()
@@ -86,22 +87,18 @@ def _write_outlines(
         draft.write_text(json.dumps(collection, separators=(",", ":")), "utf-8")
 
 
-def _other_cells(parts: Mapping[str, Table], clustered: list[str], most: int) -> Any:
-    """The first few columns that were not clustered, and each row's file if there are several."""
-    first = next(iter(parts.values())).source
-    stored = first.names[: len(first.header)]
-    names = [name for name in stored if name not in clustered and name not in first.list_lengths]
-    frames = []
-    for file, part in parts.items():
-        source = part.source
-        keys = {str(source.names.index(n)): n for n in names[:most] if n in source.names}
-        for block in only(source.blocks([*map(int, keys)] or [0]), part.kept):
-            frame = [block.cells[key].alias(name) for key, name in keys.items()]
-            frame = [each for each in frame if _is_readable(each.dtype)]
-            if len(parts) > 1:
-                frame.insert(0, pl.repeat(file, len(block.lines), eager=True).alias(" file"))
-            frames.append(pl.DataFrame(frame))
-    return pl.concat(frames, how="diagonal_relaxed").get_columns()
+def _other_cells(table: Table, most: int) -> dict[str, pl.Series]:
+    """The first few columns that were not clustered, after each row's file if there are several."""
+    source = table.source
+    names = source.names[: len(source.header)]
+    names = [names[-1], *names[:-1]] if isinstance(source, Stacked) else names
+    shown = {*table.columns, *source.list_lengths}
+    names = [name for name in names if name not in shown][:most]
+    if not names:
+        return {}
+    blocks = only(source.blocks(list(map(source.names.index, names))), table.kept)
+    cells = pl.concat([block.cells for block in blocks], how="vertical_relaxed")
+    return {n: c for n, c in zip(names, cells, strict=True) if _is_readable(c.dtype)}
 
 
 def _is_readable(kind: pl.DataType) -> bool:

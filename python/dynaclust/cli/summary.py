@@ -9,7 +9,6 @@ import polars as pl
 
 from dynaclust.base.arrays import Floats, Integers
 from dynaclust.base.atomic import replacing
-from dynaclust.base.report import Tally
 from dynaclust.base.runtime import Job
 from dynaclust.files.arrays import Arrays
 from dynaclust.files.names import unique_names
@@ -29,28 +28,29 @@ class Moments:
 
     def __init__(self, n_clusters: int, names: Sequence[str], turn: float | None = None) -> None:
         self.names, self._turn = names, turn
-        self.tally = Tally(n_clusters, 2 * len(names))
-        self._origins = np.zeros((n_clusters + 1, len(names)))  # The spare last row takes noise.
+        self.sizes = np.zeros(n_clusters + 1, np.int64)  # Noise comes first, here and below.
+        self._origins, self._sums, self._squares = np.zeros((3, len(names), n_clusters + 1))
         self._west = 0.0
 
     @np.errstate(invalid="ignore", over="ignore")
     def add(self, labels: Integers, rows: Floats) -> None:
-        rows = rows[:, : len(self.names)]
-        new = np.flatnonzero(np.append(self.tally.sizes[1:] == 0, False)[labels])
-        clusters, firsts = np.unique(labels[new], return_index=True)
-        self._origins[clusters] = rows[new[firsts]]
-        gaps = rows - self._origins[labels]
-        if self._turn:
-            gaps[:, -1] = (gaps[:, -1] + self._turn / 2) % self._turn - self._turn / 2
-            if (rows[labels >= 0, -1] < 0).any():
-                self._west = -self._turn / 2
-        self.tally.add(labels, np.hstack([gaps, gaps**2]))
+        bins, count = labels.astype(np.intp) + 1, len(self.sizes)
+        new = np.flatnonzero((self.sizes == 0)[bins])
+        self.sizes += np.bincount(bins, minlength=count)
+        for at, column in enumerate(rows.T[: len(self.names)]):
+            self._origins[at, bins[new]] = column[new]
+            gaps = column - self._origins[at].take(bins)
+            if self._turn and at == len(self.names) - 1:
+                gaps = (gaps + self._turn / 2) % self._turn - self._turn / 2
+                self._west = -self._turn / 2 if (column[bins > 0] < 0).any() else self._west
+            self._sums[at] += np.bincount(bins, gaps, count)
+            self._squares[at] += np.bincount(bins, gaps * gaps, count)
 
     @np.errstate(invalid="ignore", over="ignore")
     def described(self) -> tuple[Floats, Floats]:
         """The means and the deviations, with a row for each column."""
-        shifts, squares = np.split(self.tally.centres(), 2)
-        means = self._origins[:-1].T + shifts
+        shifts, squares = np.array([self._sums, self._squares])[..., 1:] / self.sizes[1:]
+        means = self._origins[:, 1:] + shifts
         if self._turn:
             means[-1] = (means[-1] - self._west) % self._turn + self._west
         return means, np.sqrt(np.maximum(squares - shifts**2, 0))
@@ -58,7 +58,7 @@ class Moments:
 
 def summary_of(state: Model, moments: Moments, counts: Mapping[str, Integers]) -> pl.DataFrame:
     """`counts` are the clusters' sizes in each of several files."""
-    sizes = moments.tally.sizes
+    sizes = moments.sizes
     columns: list[tuple[str, Any]] = [
         ("cluster", np.arange(state.n_clusters)),
         ("size", sizes[1:]),

@@ -11,7 +11,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from dynaclust.base.arrays import PerRow, Table
-from dynaclust.base.report import print_clusters, tally_of
+from dynaclust.base.report import print_clusters, sizes_of
 from dynaclust.base.runtime import running
 from dynaclust.data.distance_matrix import square_from_condensed
 from dynaclust.data.rows.opening import (
@@ -74,7 +74,7 @@ class Clusterer(ClusterMixin, BaseEstimator, Generic[Fitted]):  # type: ignore[m
                 warn_of_rows_not_finite(rows.count_not_finite(job), stacklevel=4)
         self.model_, self.labels_ = cast(Fitted, model), model.labels()
         if self.verbose:
-            print_clusters(tally_of(self.labels_, model.n_clusters), model.quality())
+            print_clusters(sizes_of(self.labels_, model.n_clusters), model.quality())
         return rows
 
     def _for_rows(self, rows: Rows, function: RowFunction) -> PerRow:

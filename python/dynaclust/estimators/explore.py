@@ -9,8 +9,8 @@ from sklearn.utils.validation import check_is_fitted
 from dynaclust.base.arrays import Integers, Table
 from dynaclust.data.cells import Cells
 from dynaclust.estimators.field import FieldClustering
-from dynaclust.plot.page import require_plotly, save_page
-from dynaclust.plot.plane import Plane
+from dynaclust.views.page import require_plotly, save_page
+from dynaclust.views.plane import Plane
 
 
 def explore(model: Any, X: Any, path: str | os.PathLike[str], *, coordinates: Any = None) -> None:

@@ -185,7 +185,7 @@ class FieldClustering(Clusterer[FieldModel]):
         They hold the fitted rows, or else the rows of X. A model that has neither, such as a loaded
         one, outlines the sites that it keeps.
         """
-        from dynaclust.files.outlines import feature_collection
+        from dynaclust.views.outlines import feature_collection
 
         model, on_sphere = self.model_, self.metric == "haversine"
         if self.metric == "precomputed" or self.n_features_in_ != 2:

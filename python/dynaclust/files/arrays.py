@@ -11,6 +11,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from dynaclust.base.arrays import unmasked
+from dynaclust.base.blocks import blocks
 from dynaclust.files import limits
 from dynaclust.files.names import unique_names
 from dynaclust.files.source import Block, Options, Source
@@ -23,25 +24,21 @@ class Sliced(Source):
 
     def __init__(self, header: Sequence[str], rows: int, derived: Sequence[str] = ()) -> None:
         super().__init__(header, derived)
-        self._rows = rows
+        self.rows = rows
 
     @abstractmethod
     def columns(self, positions: Sequence[int], rows: slice) -> list[pl.Series]: ...
 
-    def width(self, positions: Sequence[int]) -> int:
-        """How many cells are in memory for each row that is read."""
+    def block_rows(self, positions: Sequence[int]) -> int:
+        """Whole rows are in memory, whichever columns are read."""
         lists = sum(self.list_lengths.get(self.names[at], 0) for at in positions)
-        return max(len(self.header), len(positions)) + lists
+        return limits.BLOCK_CELLS // (max(len(self.header), len(positions)) + lists)
 
     def blocks(self, positions: Sequence[int] | None = None) -> Iterator[Block]:
         positions = positions or range(len(self.header))
-        step = max(1, limits.BLOCK_CELLS // self.width(positions))
-        for start in range(0, self._rows, step):
-            end = min(start + step, self._rows)
-            cells = zip(
-                map(str, positions), self.columns(positions, slice(start, end)), strict=True
-            )
-            yield Block(pl.DataFrame(dict(cells)), np.arange(start + 1, end + 1), end / self._rows)
+        for rows in blocks(self.rows, self.block_rows(positions)):
+            cells = dict(zip(map(str, positions), self.columns(positions, rows), strict=True))
+            yield Block(pl.DataFrame(cells), np.r_[rows] + 1, rows.stop / self.rows)
 
 
 class Arrays(Sliced):
@@ -76,7 +73,7 @@ def as_series(values: Array) -> pl.Series:
         return pl.Series(np.char.decode(values, errors="backslashreplace"))
     elif kind.kind in "cVO":
         return pl.Series(list(map(_as_text, values.tolist())), dtype=pl.String)
-    return pl.Series(np.array(values, kind))
+    return pl.Series(np.ascontiguousarray(values, kind))
 
 
 def _as_text(value: Any) -> str:

@@ -80,13 +80,13 @@ class Census:
 
     @np.errstate(invalid="ignore", over="ignore")
     def _add(self, values: pl.DataFrame) -> None:
-        self.numbers += values.select(pl.all().is_not_nan().sum()).row(0)
+        columns = [column.to_numpy() for column in values]
+        self.numbers += [np.count_nonzero(column == column) for column in columns]
         # The first rows settle most columns: fractions that go up and down are measurements.
-        for rows in (values[:_FIRST_ROWS], values[_FIRST_ROWS:]):
+        for rows in (slice(_FIRST_ROWS), slice(_FIRST_ROWS, None)):
             ask = np.flatnonzero(self._whole | self._rising)
-            if not len(ask) or not len(rows):
+            if not (part := np.array([columns[at][rows] for at in ask])).size:
                 continue
-            part = rows[:, ask.tolist()].to_numpy().T
             self._whole[ask] &= ~(part > np.floor(part)).any(axis=1)
             self._rising[ask] &= ~(np.diff(part, prepend=self._high[ask, None]) < 0).any(axis=1)
             self._low[ask] = np.fmin(self._low[ask], np.fmin.reduce(part, axis=1))

@@ -37,7 +37,7 @@ _SIGNATURES = {
     "workbook": rb"PK\x03\x04|\xd0\xcf\x11\xe0",
     "image": rb"\x89PNG|\xff\xd8\xff|II[*+]\0|MM\0[*+]|GIF8[79]a",
     "FCS": rb"FCS\d\.\d {4}",
-    "HDF5": rb"\x89HDF",
+    "HDF5": rb"(?!MATLAB)(.{512}|.{1024}|.{2048}|.{4096})?\x89HDF",
     "FITS": rb"SIMPLE  =",
     "LAS or LAZ": rb"LASF.{20}\x01",
     "PLY": rb"ply\r?\n(format|comment) ",
@@ -53,6 +53,8 @@ _SIGNATURES = {
     "Zstandard, 7z, RAR or tar": rb"\x28\xb5\x2f\xfd|7z\xbc\xaf|Rar!\x1a|.{257}ustar[\0 ]",
     "Matrix Market": rb"%%MatrixMarket",
     "ARFF": rb"(?i)(\s|%[^\n]*+)*+@relation\s",
+    "PCD, E57 or FlatGeobuf": rb"# \.PCD|ASTM-E57|fgb\x03",
+    "IPAC": rb"(\\[^\n]*\n)*+\|[^\n]*\n\|[ -]*(char|double|float|int|long|real)\b",
     "ECSV": rb"# %ECSV ",
     "GeoJSON": rb'\s*\{\s*(?=").*?"(FeatureCollection"|features"\s*:\s*\[)',
     "VOTable": rb"\s*(?=<).*?<(\w+:)?VOTABLE\b",
@@ -80,7 +82,9 @@ def format_of(path: Path) -> str:
     if path.is_dir():
         return "Parquet"
     with path.open("rb") as file:
-        start = file.read(1 << 16).removeprefix(b"\xef\xbb\xbf")
+        start = file.read(1 << 16)
+    is_wide = start.startswith((b"\xff\xfe", b"\xfe\xff"))  # UTF-16.
+    start = start[2:].replace(b"\0", b"") if is_wide else start.removeprefix(b"\xef\xbb\xbf")
     return next((name for name, sign in _SIGNATURES.items() if re.match(sign, start, re.S)), "text")
 
 

@@ -4,21 +4,21 @@ import base64
 import json
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from urllib.parse import unquote
 
-import numpy as np
 import polars as pl
 
 from dynaclust.files import limits
-from dynaclust.files.source import Block, Options, Source
+from dynaclust.files.arrays import Sliced
+from dynaclust.files.source import Options
 
 # These keep superseded files beside the current ones, and only their logs tell which is which.
 _LOGS = {"_delta_log": "Delta Lake", "metadata/*.metadata.json": "Iceberg", ".hoodie": "Hudi"}
 
 
-class Parquet(Source):
+class Parquet(Sliced):
     """The parts of a folder may differ in their columns, and in types that one type can hold."""
 
     def __init__(self, path: Path, _: Options) -> None:
@@ -34,8 +34,7 @@ class Parquet(Source):
             scans[at] = scan.with_columns(**own)
         self._frame = pl.concat(scans, how="diagonal_relaxed") if len(scans) > 1 else scans[0]
         schema = self._frame.collect_schema()
-        super().__init__(schema.names())
-        self._rows = int(self._frame.select(pl.len()).collect().item())
+        super().__init__(schema.names(), self._frame.select(pl.len()).collect().item())
         # These two describe the columns as they were, and the output has more.
         self.metadata = {k: v for k, v in metadata.items() if k not in ("ARROW:schema", "pandas")}
         self.parts = len(files)
@@ -48,15 +47,13 @@ class Parquet(Source):
                 if len(lengths := set(map(len, top))) == 1:
                     self.list_lengths[name] = lengths.pop()
 
-    def blocks(self, positions: Sequence[int] | None = None) -> Iterator[Block]:
-        positions = positions or range(len(self.names))
-        frame = self._frame.select(pl.nth(positions))
+    def columns(self, positions: Sequence[int], rows: slice) -> list[pl.Series]:
+        return self._frame.select(pl.nth(positions))[rows].collect().get_columns()
+
+    def block_rows(self, positions: Sequence[int]) -> int:
+        """Only the chosen columns are read, and each has a cost."""
         width = sum(self.list_lengths.get(self.names[at]) or 1 for at in positions)
-        step = max(1, limits.widened(limits.BLOCK_CELLS, 30 * width) // width)
-        for start in range(0, self._rows, step):
-            cells = frame.slice(start, step).collect()
-            cells.columns, end = list(map(str, positions)), start + len(cells)
-            yield Block(cells, np.arange(start + 1, end + 1), end / self._rows)
+        return limits.widened(limits.BLOCK_CELLS, 30 * width) // width
 
 
 def _parts(folder: Path) -> list[Path]:

@@ -1,5 +1,6 @@
 """Choosing a table's rows by an SQL condition."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
@@ -8,21 +9,30 @@ import polars as pl
 
 from dynaclust.base.arrays import Flags
 from dynaclust.files import numerals
-from dynaclust.files.names import match_columns
+from dynaclust.files.names import fold, match_columns
 from dynaclust.files.source import Block, Source
 from dynaclust.files.typed import TypedTable
 
+# A quoted part, or else a word that is no function, no type before its value and no operator.
+_BARE_WORD = re.compile(
+    r"""(?ix) '[^']*' | "[^"]*"
+    | \b (?!(?:and|or|not|in|is|null|between|i?like|as)\b) ([^\W\d]\w*+) (?!\s*['(])"""
+)
 
-def condition(text: str) -> pl.Expr:
+
+def _condition(text: str, names: Iterable[str]) -> pl.Expr:
+    """A column's name needs no quotation marks for being one of SQL's words, as `cluster` is."""
+    known = set(map(fold, names))
+    quoted = _BARE_WORD.sub(lambda w: f'"{w[1]}"' if w[1] and fold(w[1]) in known else w[0], text)
     try:
-        return pl.sql_expr(text)
+        return pl.sql_expr(quoted)
     except pl.exceptions.PolarsError as error:
         raise ValueError(f"--where is not an SQL condition: {_first_line(error)}") from None
 
 
 def rows_where(source: Source, text: str) -> Flags:
     """The condition sees its columns whole, so that it may hold a mean or a median."""
-    wanted = condition(text)
+    wanted = _condition(text, source.names)
     positions = {
         name: source.names.index(match_columns([name], source.names, source.aliases)[0])
         for name in wanted.meta.root_names()

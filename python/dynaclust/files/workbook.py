@@ -17,7 +17,7 @@ import numpy as np
 
 from dynaclust.base.report import counted
 from dynaclust.files import limits
-from dynaclust.files.names import fold, listed
+from dynaclust.files.formats.library import table_number
 from dynaclust.files.numerals import find_decimal, is_number
 from dynaclust.files.source import Options
 from dynaclust.files.text import NO_SEPARATOR, TextRows, split_rows
@@ -136,10 +136,7 @@ def _chosen(book: Any, title: str | None) -> tuple[str, Place, list[list[Any]]]:
     entries = [entry for entry in book.sheets_metadata if str(entry.typ).endswith("WorkSheet")]
     titles = [entry.name for entry in entries]
     if title is not None:
-        keys = [*map(fold, titles), *(str(number + 1) for number in range(len(titles)))]
-        if fold(title) not in keys:
-            raise ValueError(f"there is no sheet {title!r}; the sheets are {listed(titles)}")
-        return read(titles[keys.index(fold(title)) % len(titles)])
+        return read(titles[table_number(titles, title, "workbook")])
     for found in (read(entry.name) for entry in entries if str(entry.visible).endswith(".Visible")):
         numbered = (row for row in found[2][:SAMPLE_ROWS] if any(map(is_number, map(str, row))))
         if len(list(numbered)) > 2:

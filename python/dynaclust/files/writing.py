@@ -1,5 +1,6 @@
 """Writing a table's rows back, as they were typed, with a cluster column."""
 
+import csv
 import gzip
 import io
 import json
@@ -19,6 +20,9 @@ from dynaclust.base.runtime import Job
 from dynaclust.data.rows import limits
 from dynaclust.files import numerals
 from dynaclust.files.arrays import as_npy
+from dynaclust.files.formats.astronomy import AstropyTable
+from dynaclust.files.formats.maps import GeoJson
+from dynaclust.files.formats.point_clouds import Las
 from dynaclust.files.names import unique_names
 from dynaclust.files.opening import naming
 from dynaclust.files.selecting import only
@@ -32,11 +36,11 @@ _TEXT_SUFFIXES = {".csv": ",", ".tsv": "\t", ".tab": "\t", ".txt": "\t", ".dat":
 # The suffixes that are written only from some inputs, and from which.
 _OWN_FORMATS = {
     ".h5ad": "an h5ad file",
-    **dict.fromkeys([".fits", ".fit", ".vot", ".ecsv"], "a FITS, VOTable or ECSV file"),
-    **dict.fromkeys([".las", ".laz"], "a LAS or LAZ file"),
-    **dict.fromkeys([".geojson", ".json"], "a GeoJSON file"),
+    **dict.fromkeys(AstropyTable.writes, "a FITS, VOTable or ECSV file"),
+    **dict.fromkeys(Las.writes, "a LAS or LAZ file"),
+    **dict.fromkeys(GeoJson.writes, "a GeoJSON file"),
 }
-_UNPACKED_SUFFIXES = (".xlsx", ".parquet", ".npy", *_OWN_FORMATS)
+_UNPACKED_SUFFIXES = (".xlsx", ".parquet", ".geoparquet", ".npy", *_OWN_FORMATS)
 _LAST = {"ms": 8e15, "us": 8e18, "ns": 1e19}  # polars cannot spell later times.
 # pandas counts these periods as NumPy does.
 _PERIODS = {"Y-DEC": "Y", "A-DEC": "Y", "M": "M", "D": "D", "h": "h", "min": "m", "s": "s"}
@@ -62,7 +66,7 @@ class Destination:
         suffix = Path(path.name.lower().removesuffix(".gz")).suffix
         packed = path.suffix.lower() == ".gz"
         if suffix in _TEXT_SUFFIXES or (suffix in _UNPACKED_SUFFIXES and not packed):
-            return cls(path, suffix)
+            return cls(path, suffix.replace("geoparquet", "parquet"))
         raise ValueError(
             f"{name}: the output's name must end in .csv, .tsv, .txt (each may add .gz), "
             f"{', '.join(_UNPACKED_SUFFIXES)}, or / for a folder of Parquet files"
@@ -152,10 +156,6 @@ def _paired(blocks: Iterator[Block], labels: Iterator[pl.DataFrame]) -> Labelled
         raise ValueError("the input shrank while it was being read")
 
 
-def _frame(columns: Sequence[pl.Series], names: Iterable[object]) -> pl.DataFrame:
-    return pl.DataFrame([c.alias(str(name)) for c, name in zip(columns, names, strict=True)])
-
-
 def _spelt_out(source: Source, block: Block) -> pl.DataFrame:
     """Text has no lists, structures, durations, raw bytes or types of a library's own."""
 
@@ -180,7 +180,9 @@ def _spelt_out(source: Source, block: Block) -> pl.DataFrame:
             return column.dt.to_string()
         return column.bin.encode("hex") if kind == pl.Binary else column
 
-    return _frame(list(map(spelt, block.cells, source.names)), block.cells.columns)
+    return pl.DataFrame(
+        dict(zip(block.cells.columns, map(spelt, block.cells, source.names), strict=True))
+    )
 
 
 def _as_json(value: object) -> str:
@@ -196,16 +198,14 @@ def _as_json(value: object) -> str:
 def _write_text(
     file: IO[bytes], source: Source, header: Sequence[str], rows: Labelled, separator: str
 ) -> None:
-    def write(columns: Sequence[pl.Series]) -> None:
-        # Through Python, a closed pipe or a full disk raises its usual error.
-        buffer, frame = io.BytesIO(), _frame(columns, range(len(columns)))
-        frame.write_csv(buffer, include_header=False, separator=separator)
-        file.write(buffer.getbuffer())
-
-    write([pl.Series([name or None], dtype=pl.String) for name in header])
+    csv.writer(line := io.StringIO(), delimiter=separator).writerow(header)
+    file.write(line.getvalue().removesuffix("\r\n").encode() + b"\n")
     for block, labels in rows:
         added = [_with_commas(c) if source.decimal == "," else c for c in labels]
-        write([*_spelt_out(source, block), *added])
+        # Through Python, a closed pipe or a full disk raises its usual error.
+        frame, buffer = _spelt_out(source, block).hstack(added), io.BytesIO()
+        frame.write_csv(buffer, include_header=False, separator=separator)
+        file.write(buffer.getbuffer())
 
 
 def _with_commas(column: pl.Series) -> pl.Series:
@@ -223,7 +223,7 @@ def _typed_frames(
             else cells
             for name, cells in zip(source.names, block.cells, strict=False)
         ]
-        yield _frame([*columns, *labels], names)
+        yield pl.DataFrame(dict(zip(names, [*columns, *labels], strict=True)))
 
 
 def _write_parquet(path: Path, frames: Iterator[pl.DataFrame], source: Source) -> None:

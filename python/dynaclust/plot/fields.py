@@ -16,7 +16,6 @@ from dynaclust.model.field import FieldModel
 from dynaclust.model.lattice import Lattice
 from dynaclust.neural_field.neural_field import NeuralField
 from dynaclust.neural_field.state import FieldState
-from dynaclust.plot.plane import Plane, limits
 from dynaclust.plot.points import clusters
 from dynaclust.plot.style import (
     ACCENT,
@@ -28,6 +27,7 @@ from dynaclust.plot.style import (
     fitted_state,
     label_axes,
 )
+from dynaclust.views.plane import Plane, limits
 
 _PANELS = 4
 _FRAMES = 40

@@ -13,8 +13,8 @@ from dynaclust.base.palette import NOISE_GREY, label_colours
 from dynaclust.base.report import counted
 from dynaclust.data.labels import coded
 from dynaclust.plot.outlines import outline
-from dynaclust.plot.plane import Plane, like_extents, limits
 from dynaclust.plot.style import HALO, INK, SMALL, axes_or_new, label_axes
+from dynaclust.views.plane import Plane, like_extents, limits
 
 _MOST_MARKERS = 40_000  # More rows are drawn as an image.
 _MOST_OUTLINES = 300

@@ -122,8 +122,9 @@ def _as_array(values: Any) -> Any:
 
 def as_numbers(frame: Any) -> Any:
     """A missing value becomes NaN."""
-    is_single = frame.ndim == 2 and np.all(frame.dtypes == np.float32)
-    return frame.astype(np.float32 if is_single else np.float64)
+    kinds = set(frame.dtypes) if frame.ndim == 2 else {frame.dtype, np.dtype(np.float64)}
+    is_plain = kinds in ({np.dtype(np.float32)}, {np.dtype(np.float64)})
+    return frame if is_plain else frame.astype(np.float64)
 
 
 def _has_known_length(array: Any) -> bool:

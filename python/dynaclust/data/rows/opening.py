@@ -6,11 +6,10 @@ from typing import Any
 import numpy as np
 
 from dynaclust.base.arrays import Floats, unmasked
-from dynaclust.base.blocks import row_blocks
 from dynaclust.data.rows.dask_order import keeps_partitions, require_one_order
 from dynaclust.data.rows.mapped import is_large_map
 from dynaclust.data.rows.sliced import MappedRows
-from dynaclust.data.rows.source import Rows
+from dynaclust.data.rows.source import Rows, side_by_side
 
 
 def is_dask(table: object) -> bool:
@@ -69,10 +68,4 @@ def is_plain_polars(table: Any) -> bool:
 
 def polars_rows(frame: Any) -> Floats:
     """A column at a time, since polars' own way needs its threads, which a forked child lacks."""
-    columns = [column.to_numpy() for column in frame.iter_columns()]
-    kind = np.float32 if np.result_type(*{each.dtype for each in columns}) == np.float32 else float
-    rows = np.empty(frame.shape, kind)
-    for block in row_blocks(len(rows), 16 * min(len(columns), 16)):  # It then stays in the cache.
-        for at, column in enumerate(columns):
-            rows[block, at] = column[block]
-    return rows
+    return side_by_side([column.to_numpy() for column in frame.iter_columns()])

@@ -1,7 +1,7 @@
 """Rows that can be read any number of times, and those of them that are one array in memory."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Protocol
 
 import numpy as np
@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from dynaclust._core import Runner
 from dynaclust.base.arrays import Floats, PerRow, Table, dense, finite_rows
-from dynaclust.base.blocks import blocks
+from dynaclust.base.blocks import blocks, row_blocks
 from dynaclust.base.runtime import Job
 from dynaclust.data.metrics import as_table
 from dynaclust.data.rows import limits
@@ -134,7 +134,19 @@ def check_table(shape: tuple[Any, ...], dtype: np.dtype[Any]) -> None:
 
 def as_floats(rows: Any) -> Floats:
     """The type and layout that the same rows get when they are fitted whole."""
-    return dense(as_table(dense(rows)))
+    rows = dense(rows)
+    is_by_columns = rows.ndim == 2 and 1 < rows.shape[1] < 8 and rows.strides[0] < rows.strides[1]
+    return side_by_side(rows.T) if is_by_columns else dense(as_table(rows))
+
+
+def side_by_side(columns: Sequence[NDArray[Any]] | NDArray[Any]) -> Floats:
+    """As rows. NumPy's own way is several times slower for few columns."""
+    is_single = np.result_type(*{column.dtype for column in columns}) == np.float32
+    rows = np.empty((len(columns[0]), len(columns)), np.float32 if is_single else np.float64)
+    for block in row_blocks(len(rows), 16 * min(len(columns), 16)):  # It then stays in the cache.
+        for at, column in enumerate(columns):
+            rows[block, at] = column[block]
+    return rows
 
 
 def blank_result(function: RowFunction, columns: int) -> NDArray[Any]:

@@ -12,7 +12,8 @@ from dynaclust.files.arrays import Array, Arrays
 from dynaclust.files.formats.library import Refusal, library, table_number
 from dynaclust.files.source import Additions, Options
 
-_FORMATS = {".fits": "fits", ".fit": "fits", ".vot": "votable", ".ecsv": "ascii.ecsv"}
+_FORMATS = {".fits": "fits", ".fit": "fits", ".ecsv": "ascii.ecsv"}
+_FORMATS |= dict.fromkeys([".vot", ".votable", ".xml"], "votable")
 _BLOCK, _MOST_FIELDS = 2880, 999  # Of FITS.
 
 

@@ -34,36 +34,34 @@ class Fcs(Arrays):
 
             sets = flowio.read_multiple_data_sets(str(path), ignore_offset_error=True)
             data = sets[table_number([""] * len(sets), options.sheet, "FCS")]
-            events = data.as_array()
-            if len(events) != data.event_count:
-                raise ValueError(f"it has {len(events):,} of its {data.event_count:,} events")
+            columns = np.ascontiguousarray(data.as_array().T)
+            if (count := columns.shape[1]) != data.event_count:
+                raise ValueError(f"it has {count:,} of its {data.event_count:,} events")
         channels = [name.strip() for name in data.pnn_labels]
         labels = [name.strip() for name in data.pns_labels]
-        reasons = _reasons(channels, labels, events)
+        reasons = _reasons(channels, labels, columns)
         names = [
             channel if reason in _NOT_MARKERS else label or channel
             for channel, label, reason in zip(channels, labels, reasons, strict=True)
         ]
         # Of channels with one label, the one that is clustered keeps it plain.
-        copies, used = (
-            Counter(names),
-            Counter(n for n, r in zip(names, reasons, strict=True) if not r),
-        )
+        copies = Counter(names)
+        used = Counter(name for name, why in zip(names, reasons, strict=True) if not why)
         for at, name in enumerate(names):
             if copies[name] > 1 and (reasons[at] or used[name] > 1):
                 names[at] = f"{name} {channels[at]}"
-        super().__init__(names, lambda: events.T)
+        super().__init__(names, lambda: columns)
         self.aliases = dict(zip(channels, self.names, strict=True))
         self.set_aside = {name: why for name, why in zip(self.names, reasons, strict=True) if why}
         self.preferred = [name for name in self.names if name not in self.set_aside]
 
         signals = [at for at, why in enumerate(reasons) if why in (None, "no marker", "same pulse")]
-        if not any((events[:, at] > MOST_TRANSFORMED).any() for at in signals):
+        if not any((columns[at] > MOST_TRANSFORMED).any() for at in signals):
             self.notes.append("The values look transformed already, so they are taken as stored.")
             self.transforms = dict.fromkeys(self.names, "none")
             return
         if "," in (spill := data.text.get("spillover", data.text.get("spill", ""))):
-            self.notes.append(_compensate(events, channels, spill))
+            self.notes.append(_compensate(columns, channels, spill))
         else:
             self.notes.append("The file has no compensation matrix.")
         # The customary cofactors. Mass counts and four logarithmic decades end near 10,000.
@@ -75,10 +73,10 @@ class Fcs(Arrays):
         self.transforms = {self.names[at]: f"arcsinh:{cofactor}" for at in signals}
 
 
-def _reasons(channels: list[str], labels: list[str], events: Floats) -> list[str | None]:
+def _reasons(channels: list[str], labels: list[str], columns: Floats) -> list[str | None]:
     """Why each channel is not clustered by default, or None."""
     reasons: list[str | None] = []
-    for channel, values in zip(channels, events.T, strict=True):
+    for channel, values in zip(channels, columns, strict=True):
         found = (why for why, pattern in _NOT_MARKERS.items() if pattern.fullmatch(channel))
         role = role_of_whole_numbers(channel)
         reasons.append(next(found, role if role and not (values % 1).any() else None))
@@ -99,7 +97,7 @@ def _reasons(channels: list[str], labels: list[str], events: Floats) -> list[str
     return reasons
 
 
-def _compensate(events: Floats, channels: list[str], spill: str) -> str:
+def _compensate(columns: Floats, channels: list[str], spill: str) -> str:
     """Undo the spillover in place, and say what was done."""
     with library("FCS", "fcs"):
         from flowutils.compensate import compensate, get_spill
@@ -116,7 +114,8 @@ def _compensate(events: Floats, channels: list[str], spill: str) -> str:
             return "The values are taken as stored."
         places = list(map(channels.index, named))
         try:
-            events[:, places] = compensate(events[:, places], matrix)
+            # The map is linear, and a product is far quicker than solving for every event.
+            columns[places] = compensate(np.eye(len(places)), matrix).T @ columns[places]
         except np.linalg.LinAlgError:
             raise Refusal("this FCS file's compensation matrix is singular") from None
     return f"Compensated {len(places)} channels with the file's matrix."

@@ -58,10 +58,10 @@ class H5ad(Sliced):
             found = dict(zip(variables, map(as_series, matrix.T), strict=True))
         return [found[at] if at in found else self._column(at, rows) for at in positions]
 
-    def width(self, positions: Sequence[int]) -> int:
+    def block_rows(self, positions: Sequence[int]) -> int:
         """Rows of the matrix are read whole, though most of their cells are not stored."""
-        reads_matrix = max(positions) >= self._first_variable
-        return max(super().width(positions), self._data.n_vars // 10 * reads_matrix)
+        stored = self._data.n_vars // 10 * (max(positions) >= self._first_variable)
+        return min(super().block_rows(positions), limits.BLOCK_CELLS // max(stored, 1))
 
     def _column(self, at: int, rows: slice) -> pl.Series:
         if at >= len(self.header):

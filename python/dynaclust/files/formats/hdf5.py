@@ -4,6 +4,8 @@ import re
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from dynaclust.files.arrays import Array, Arrays
 from dynaclust.files.formats.h5ad import H5ad
 from dynaclust.files.formats.library import Refusal, library, table_number
@@ -59,7 +61,7 @@ def _columns(table: Any) -> dict[str, Array]:
 
 
 def _table(columns: dict[str, Array]) -> Source:
-    arrays = list(columns.values())
+    arrays = list(map(np.ascontiguousarray, columns.values()))  # They are read twice.
     return Arrays(list(columns), lambda: arrays)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from dynaclust.files.names import listed
+from dynaclust.files.names import fold, listed
 
 
 class Refusal(ValueError):
@@ -36,10 +36,11 @@ def table_number(names: Sequence[str], sheet: str | None, kind: str) -> int:
         raise Refusal(f"this {kind} file holds no table")
     if sheet is None and len(names) == 1:
         return 0
-    spelt = [name.casefold() for name in names]
-    if sheet is not None and (key := sheet.casefold().lstrip("/")) in spelt:
+    spelt = [fold(name) for name in names]
+    if sheet is not None and (key := fold(sheet).lstrip("/")) in spelt:
         return spelt.index(key)
     if sheet is not None and sheet.isdecimal() and 1 <= int(sheet) <= len(names):
         return int(sheet) - 1
     shown = listed([name or str(number) for number, name in enumerate(names, 1)], 30)
-    raise Refusal(f"say which table of this {kind} file to read, with --sheet: {shown}")
+    fault = "" if sheet is None else f"there is no sheet {sheet!r}; "
+    raise Refusal(f"{fault}say which table of this {kind} file to read, with --sheet: {shown}")

@@ -2,8 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +14,7 @@ from dynaclust.files.arrays import Sliced
 from dynaclust.files.formats.library import Refusal, library
 from dynaclust.files.names import fold
 from dynaclust.files.parquet import Parquet
-from dynaclust.files.source import Additions, Block, Options, Source
+from dynaclust.files.source import Additions, Options, Source
 
 _DEGREES = re.compile(r"CRS:?84|\b4[0-9]{3}$")  # EPSG numbers its geographic systems from 4000.
 
@@ -45,7 +44,7 @@ class GeoJson(Sliced):
             if self._document.get("type") != "FeatureCollection":
                 raise Refusal("of JSON files, only a GeoJSON FeatureCollection is read")
             features = self._document["features"]
-            self._places = np.array([_place(each["geometry"]) for each in features], np.float64)
+            self._places = np.array([_place(each.get("geometry")) for each in features], np.float64)
             self._properties = [feature.get("properties") or {} for feature in features]
             self._keys = list({key: None for each in self._properties for key in each})
             if "id" not in self._keys and any("id" in feature for feature in features):
@@ -103,7 +102,7 @@ def _typed(values: list[Any]) -> pl.Series:
     return pl.Series(values, dtype=pl.String)
 
 
-class GeoParquet(Source):
+class GeoParquet(Sliced):
     """A Parquet table, with the place of its primary geometry as two more columns."""
 
     def __init__(self, table: Parquet) -> None:
@@ -122,18 +121,16 @@ class GeoParquet(Source):
                     each.pop("bbox", None)
                     each["geometry_types"] = []
                 self.metadata = {**table.metadata, "geo": json.dumps(geo)}
-        super().__init__(table.header, _axes(in_degrees, table.header))
+        super().__init__(table.header, table.rows, _axes(in_degrees, table.header))
         self.list_lengths, self.preferred = table.list_lengths, self.names[-2:]
 
-    def blocks(self, positions: Sequence[int] | None = None) -> Iterator[Block]:
+    def columns(self, positions: Sequence[int], rows: slice) -> list[pl.Series]:
         width = len(self.header)
-        if not positions or max(positions) < width:
-            yield from self._table.blocks(positions)
-            return
-        for block in self._table.blocks(sorted({self._at, *(p for p in positions if p < width)})):
-            places = self._places(block.cells[str(self._at)])
-            cells = block.cells.hstack([pl.Series(str(width + i), places[:, i]) for i in (0, 1)])
-            yield replace(block, cells=cells[list(map(str, positions))])
+        stored = sorted({at if at < width else self._at for at in positions})
+        found = dict(zip(stored, self._table.columns(stored, rows), strict=True))
+        if max(positions) >= width:
+            found.update(enumerate(map(pl.Series, self._places(found[self._at]).T), width))
+        return [found[at] for at in positions]
 
     def _places(self, shapes: pl.Series) -> Floats:
         shapes = shapes.ext.storage() if hasattr(shapes.dtype, "ext_name") else shapes

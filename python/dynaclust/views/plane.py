@@ -10,7 +10,7 @@ from dynaclust.base.arrays import Floats, Integers, Table, dense, finite_rows, i
 from dynaclust.base.blocks import row_blocks
 from dynaclust.base.sampling import thinned
 from dynaclust.data.strays import near_middle, within_fences
-from dynaclust.files.outlines import is_latitude_first
+from dynaclust.views.outlines import is_latitude_first
 
 _SAMPLE = 50_000
 _SAMPLE_CELLS = 2_000_000

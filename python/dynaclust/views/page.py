@@ -20,7 +20,7 @@ from dynaclust.base.report import counted
 from dynaclust.data.cells import Cells
 from dynaclust.methods.markers import Sums
 from dynaclust.model.field import FieldModel
-from dynaclust.plot.plane import Plane, like_extents, limits
+from dynaclust.views.plane import Plane, like_extents, limits
 
 _RESOLUTIONS = 2 ** (np.arange(-6, 7) / 2)
 _MOST_BYTES = 9_500_000  # Of data. Plotly's own code takes under 5 MB more.
