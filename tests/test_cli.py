@@ -125,7 +125,7 @@ def test_a_table_too_large_for_memory_off_the_grid(run, monkeypatch, options, sa
 
 
 def test_the_sample_for_spiking_follows_the_seed_and_not_the_order(run, monkeypatch):
-    monkeypatch.setattr("dynaclust.data.rows.limits.memory", lambda: 400_000)
+    monkeypatch.setattr("dynaclust.data.rows.limits.WHOLE_FIT_BYTES", 200_000)
     write("back.csv", POINTS[::-1].tolist(), ["x", "y"])
 
     def neurons(name, seed):
