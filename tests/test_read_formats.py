@@ -50,7 +50,7 @@ def test_workbook(tmp_path):
         sheet.append([None, x, str(y).replace(".", ","), datetime.date(2024, 1, 2)])
     book.save(tmp_path / "a.xlsx")
     assert_array_equal(dc.read_table(tmp_path / "a.xlsx"), XY)
-    with pytest.raises(ValueError, match="no sheet .other.; .* --sheet: Sheet, Data"):
+    with pytest.raises(ValueError, match=r"no sheet .other.; .* --sheet: Sheet, Data"):
         dc.read_table(tmp_path / "a.xlsx", sheet="other")
     sheet["B6"] = "#DIV/0!"
     book.save(tmp_path / "a.xlsx")
