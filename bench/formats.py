@@ -1,13 +1,14 @@
-"""Each field's formats: our reading and writing beside its library's own, in CPU time.
+"""`dynaclust cluster` on each field's format, beside its library's own read and write and our fit.
 
-The libraries are imported first. The fit is left out, and its labels are made up.
+Both sides fit two columns. Imports are left out, and each time is the best of up to seven runs.
 """
 
 import argparse
 import json
 import tempfile
-import time
+from contextlib import chdir
 from pathlib import Path
+from timeit import timeit
 
 import anndata
 import flowio
@@ -21,12 +22,15 @@ from astropy.table import Table
 from flowutils.compensate import compensate, get_spill
 from trimesh.exchange.ply import load_ply
 
-from dynaclust.base.runtime import Job
-from dynaclust.files.source import Options
-from dynaclust.files.table import open_table
-from dynaclust.files.writing import Destination, output_suffix, write_labelled
+import dynaclust as dc
+from dynaclust.cli import main
+from dynaclust.files.writing import output_suffix
+from jobs.files import blobs
+from jobs.outputs import plotly_page
 
 NAMES = ["x", "y", "z", "a", "b", "c"]
+FORMATS = ["fcs", "h5ad", "fits", "vot", "ecsv", "hdf5", "las", "laz", "ply", "geojson", "parquet"]
+OUTPUTS = {"scores": [], "summary": ["s.csv"], "outlines": ["o.geojson"], "report": ["r.html"]}
 
 
 def make(path, rows):
@@ -44,7 +48,7 @@ def make(path, rows):
             file["locs"] = np.rec.fromarrays(rows.T, names=NAMES)
     elif kind in (".las", ".laz"):
         cloud = laspy.create(point_format=3)
-        cloud.x, cloud.y, cloud.z = 100 * rows.T[:3]
+        cloud.x, cloud.y, cloud.z = rows.T[:3]
         cloud.write(path)
     elif kind == ".ply":
         header = ["ply", "format binary_little_endian 1.0", f"element vertex {len(rows)}"]
@@ -64,90 +68,98 @@ def make(path, rows):
         geo = {"primary_column": "shape", "columns": {"shape": {"encoding": "WKB"}}}
         table = pl.DataFrame(columns | {"shape": shapely.to_wkb(shapely.points(rows[:, :2]))})
         table.write_parquet(path, metadata={"geo": json.dumps(geo)})
+    elif kind == ".csv":
+        pl.DataFrame(columns).write_csv(path)
     else:
         Table(columns).write(path, format="votable" if kind == ".vot" else None)
 
 
-def theirs(path, out, labels):
-    """Pauses once the file is read. What a library cannot write goes to CSV by polars."""
+def fitted(x, y):
+    return dc.FieldClustering().fit_predict(np.column_stack([x, y]))
+
+
+def theirs(path, out):
+    """What a library cannot write goes to CSV by polars."""
     kind = path.suffix
     if kind == ".h5ad":
         data = anndata.read_h5ad(path)
-        yield
+        labels = fitted(data.obs["x"], data.obs["y"])
         data.obs["cluster"] = pd.Categorical(labels).rename_categories(str)
         data.write_h5ad(out)
     elif kind in (".las", ".laz"):
         cloud = laspy.read(path)
-        _ = cloud.xyz
-        yield
         cloud.add_extra_dim(laspy.ExtraBytesParams("cluster", np.int32))
-        cloud["cluster"] = labels
+        cloud["cluster"] = fitted(cloud.x, cloud.y)
         cloud.write(out)
     elif kind == ".geojson":
         document = json.loads(path.read_bytes())
-        np.array([feature["geometry"]["coordinates"] for feature in document["features"]])
-        yield
-        for feature, label in zip(document["features"], labels.tolist(), strict=True):
+        places = np.array([feature["geometry"]["coordinates"] for feature in document["features"]])
+        for feature, label in zip(document["features"], fitted(*places.T).tolist(), strict=True):
             feature["properties"]["cluster"] = label
         out.write_text(json.dumps(document))
     elif kind == ".parquet":
         table = pl.read_parquet(path)
-        shapely.get_coordinates(shapely.from_wkb(table["shape"].to_numpy()))
-        yield
-        table.with_columns(cluster=labels).write_parquet(out, compression="snappy")
+        places = shapely.get_coordinates(shapely.from_wkb(table["shape"].to_numpy()))
+        table.with_columns(cluster=fitted(*places.T)).write_parquet(out, compression="snappy")
     elif kind in (".fits", ".vot", ".ecsv"):
         table = Table.read(path)
-        yield
-        table["cluster"] = labels
+        table["cluster"] = fitted(table["x"], table["y"])
         table.write(out, format="votable" if kind == ".vot" else None, overwrite=True)
     else:
-        columns = read_only(path)
-        yield
-        pl.DataFrame(columns).with_columns(cluster=labels).write_csv(out)
+        table = read_only(path)
+        labels = fitted(table["x"], table["y"])
+        table.with_columns(cluster=labels).write_csv(out)
+        return table["x", "y"].to_numpy(), labels
+    return None
 
 
 def read_only(path):
+    if path.suffix == ".csv":
+        return pl.read_csv(path)
     if path.suffix == ".fcs":
         data = flowio.FlowData(path)
-        return compensate(data.as_array(), get_spill(data.text["spillover"])[0])
+        events = compensate(data.as_array(), get_spill(data.text["spillover"])[0])
+        return pl.DataFrame(events, NAMES)
     if path.suffix == ".ply":
         with path.open("rb") as file:
-            return load_ply(file)["metadata"]["_ply_raw"]["vertex"]["data"]
+            return pl.DataFrame(load_ply(file)["metadata"]["_ply_raw"]["vertex"]["data"])
     with h5py.File(path) as file:
-        return file["locs"][()]
+        return pl.DataFrame(file["locs"][()])
 
 
-def ours(path, out, labels):
-    with open_table(path, Options(), job := Job(1)) as table:
-        yield
-        added = pl.DataFrame({"cluster": labels})
-        write_labelled(table.source, [added], Destination.named(str(out)), job)
+def compare(case, rows):
+    """The seconds of each side. An output is timed on CSV, and the page beside one of Plotly's."""
+    path = Path("in.csv" if case in OUTPUTS else f"in.{case}")
+    out = Path(f"out{output_suffix(path.name)}")
+    make(path, rows)
+    command = ["cluster", str(path), "-q", "-o", str(out), "--transform", "none"]
+    command += [] if case in ("geojson", "parquet") else ["--columns", "x,y"]
+    command += [f"--{case}", *OUTPUTS[case]] if case in OUTPUTS else []
 
+    def ours():
+        if main(command):
+            raise RuntimeError(f"{case} failed")
 
-def seconds(steps):
-    start = time.process_time()
-    next(steps)
-    middle = time.process_time()
-    next(steps, None)
-    return middle - start, time.process_time() - middle
+    def library():
+        labelled = theirs(path, out)
+        if case == "report":
+            plotly_page(labelled)()
+
+    runs = []
+    while len(runs) < 7 and np.sum(runs) < 6:
+        runs.append([timeit(way, "gc.enable()", number=1) for way in (ours, library)])
+    return np.min(runs, axis=0)
 
 
 if __name__ == "__main__":
-    kinds = "fcs h5ad fits vot ecsv hdf5 las laz ply geojson parquet"
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("rows", type=int)
-    parser.add_argument("suffixes", nargs="*", default=kinds.split())
+    parser.add_argument("cases", nargs="*", default=[*FORMATS, *OUTPUTS])
     chosen = parser.parse_args()
-    rows = np.random.default_rng(0).normal(size=(chosen.rows, len(NAMES)))
-    labels = np.arange(chosen.rows, dtype=np.int32) % 20
-    print("| Format | Read, ms | Write | Library's read | Its write | Ratio |")
-    for suffix in chosen.suffixes:
-        with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder, f"in.{suffix}")
-            out, runs, start = path.with_name(f"out{output_suffix(path.name)}"), [], time.time()
-            make(path, rows)
-            while not runs or (len(runs) < 5 and time.time() < start + 8):
-                runs.append([seconds(way(path, out, labels)) for way in (ours, theirs)])
-        best = 1e3 * np.min(runs, axis=0)
-        cells = [f"{time:,.{int(time < 10)}f}" for time in best.ravel()]
-        print("", suffix, *cells, f"{best[0].sum() / best[1].sum():.1f}", "", sep=" | ", flush=True)
+    others = np.random.default_rng(0).normal(size=(chosen.rows, len(NAMES) - 2))
+    rows = np.c_[blobs(chosen.rows)[0], others]
+    print("| Case | Ours, ms | Library and fit | Ratio |")
+    for case in chosen.cases:
+        with tempfile.TemporaryDirectory() as folder, chdir(folder):
+            own, other = 1e3 * compare(case, rows)
+        print(f"| {case} | {own:,.1f} | {other:,.1f} | {own / other:.2f} |", flush=True)

@@ -85,7 +85,8 @@ def _radius(sample: Floats) -> float:
     distinct = np.unique(sample[:, 0] + 1j * sample[:, 1]).view(np.float64).reshape(-1, 2)
     if len(distinct) < 2:
         return 0.0
-    gaps = KDTree(distinct).query(distinct, [min(len(distinct), _NEIGHBOURS + 1)])[0].ravel()
+    asked = distinct[thinned(len(distinct), _SAMPLE // 5)]
+    gaps = KDTree(distinct).query(asked, [min(len(distinct), _NEIGHBOURS + 1)])[0].ravel()
     return _WIDENING * float(np.sort(gaps)[int(0.9 * (len(gaps) - 1))])
 
 

@@ -6,7 +6,7 @@ It is a Plotly figure, all of it data: each step of the slider holds its own lab
 import base64
 import html
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -227,7 +227,7 @@ def _hover(cells: Cells, rows: Integers, columns: dict[int, str]) -> dict[str, A
     words = []
     for name, column in list(cells.others.items())[:HOVERED_TEXTS]:
         heading = _text(name, 60)
-        words.append([f"{heading}: {_text(cell, 160)}" for cell in column[rows]])
+        words.append([f"{heading}: {text}" for text in _texts(column[rows], 160)])
     if words:
         hover["text"] = list(map("<br>".join, zip(*words, strict=True)))
         lines.append("%{text}")
@@ -247,11 +247,19 @@ def _by_priority(labels: Integers, finite: Any) -> Integers:
     return first[np.argsort(keys[first])]
 
 
-def _text(cell: Any, most: int) -> str:
+def _texts(cells: Iterable[Any], most: int) -> list[str]:
     """Plotly would take tags for markup, and braces for the fields of a template."""
-    text = cell.decode(errors="replace") if isinstance(cell, bytes) else str(cell)
-    text = "" if cell is None else text if len(text) <= most else text[: most - 1] + "…"
-    return html.escape(text, quote=False).replace("{", "&#123;")
+    texts = (
+        "" if c is None else c.decode(errors="replace") if isinstance(c, bytes) else str(c)
+        for c in cells
+    )
+    short = [text if len(text) <= most else text[: most - 1] + "…" for text in texts]
+    joined = "\0".join([text.replace("\0", "") for text in short])  # One call is far quicker.
+    return html.escape(joined, quote=False).replace("{", "&#123;").split("\0")[: len(short)]
+
+
+def _text(cell: Any, most: int) -> str:
+    return _texts([cell], most)[0]
 
 
 def _packed(values: NDArray[Any]) -> dict[str, str]:
