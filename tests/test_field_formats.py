@@ -12,6 +12,7 @@ import laspy
 import numpy as np
 import pandas as pd
 import polars as pl
+import pyarrow.parquet as pq
 import pytest
 import shapely
 from astropy import units
@@ -438,9 +439,9 @@ def test_features_without_a_place_and_other_json():
 def test_geoparquet_is_written_back(filtered):
     make_geoparquet("a.parquet")
     labels = written_back("a.parquet", "o.parquet", "mag", filtered)
-    assert (
-        pl.read_parquet_metadata("o.parquet")["geo"] == pl.read_parquet_metadata("a.parquet")["geo"]
-    )
+    geo = pl.read_parquet_metadata("a.parquet")["geo"]
+    assert pl.read_parquet_metadata("o.parquet")["geo"] == geo
+    assert pq.read_schema("o.parquet").metadata[b"geo"].decode() == geo
     after = pl.read_parquet("o.parquet").drop("membership", "outlier_score")
     assert after.drop("cluster").equals(pl.read_parquet("a.parquet")[int(filtered) :])
     assert_array_equal(after["cluster"], labels)

@@ -311,6 +311,7 @@ def test_the_numbers_of_any_code_page_are_read(read, encoding, word):
         (b"\x89HDF\r\n\x1a\n\0\0", "HDF5"),
         (b"SIMPLE  =                    T", "FITS"),
         (b"ply\nformat ascii 1.0\n1 2 3\n", "PLY"),
+        (b"ply \rformat ascii 1.0\r1 2 3\r", "PLY"),
         (b'{"x": 1, "y": 2}\n', "JSON"),
         ('{"x": 1, "y": 2}\n'.encode("utf-16"), "JSON"),
         (b"# .PCD v0.7\nVERSION 0.7\n", "PCD"),

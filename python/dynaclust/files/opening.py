@@ -40,7 +40,7 @@ _SIGNATURES = {
     "HDF5": rb"(?!MATLAB)(.{512}|.{1024}|.{2048}|.{4096})?\x89HDF",
     "FITS": rb"SIMPLE  =",
     "LAS or LAZ": rb"LASF.{20}\x01",
-    "PLY": rb"ply\r?\n(format|comment) ",
+    "PLY": rb"ply\s+(format|comment) ",
     "Arrow (or Feather)": rb"ARROW1\0|FEA1.{0,4}\0",
     "SQLite (or GeoPackage)": rb"SQLite format 3",
     "shapefile": rb"\0\0\x27\x0a\0\0",

@@ -1,5 +1,6 @@
 """Writing a table's rows back, as they were typed, with a cluster column."""
 
+import base64
 import csv
 import gzip
 import io
@@ -21,6 +22,7 @@ from dynaclust.data.rows import limits
 from dynaclust.files import numerals
 from dynaclust.files.arrays import as_npy
 from dynaclust.files.formats.astronomy import AstropyTable
+from dynaclust.files.formats.library import library
 from dynaclust.files.formats.maps import GeoJson
 from dynaclust.files.formats.point_clouds import Las
 from dynaclust.files.names import unique_names
@@ -127,7 +129,7 @@ def write_labelled(
             draft.mkdir()
             for number, frame in enumerate(_typed_frames(source, header, rows, measured)):
                 part = draft / f"part-{number:06}.parquet"
-                frame.write_parquet(part, metadata=dict(source.metadata))
+                frame.write_parquet(part, metadata=_metadata(source, frame.schema))
         elif destination.kind == ".parquet":
             _write_parquet(draft, _typed_frames(source, header, rows, measured), source)
         else:
@@ -240,4 +242,17 @@ def _write_parquet(path: Path, frames: Iterator[pl.DataFrame], source: Source) -
                 frame.write_parquet(part, compression="uncompressed", statistics=False)
                 parts.append(pl.scan_parquet(part, glob=False, hive_partitioning=False))
         whole = pl.concat(parts, how="vertical_relaxed")
-        whole.sink_parquet(path, compression="snappy", metadata=dict(source.metadata))
+        metadata = _metadata(source, whole.collect_schema())
+        whole.sink_parquet(path, compression="snappy", metadata=metadata)
+
+
+def _metadata(source: Source, schema: pl.Schema) -> dict[str, str]:
+    """pyarrow looks for `geo` only in the stored Arrow schema, to which polars does not add it."""
+    kept = dict(source.metadata)
+    if "geo" in kept:
+        with library("GeoParquet", "geo", writing=True):
+            import pyarrow as pa
+
+            fields = pa.schema(schema.to_arrow(compat_level=pl.CompatLevel.oldest()), kept)
+        kept["ARROW:schema"] = base64.b64encode(fields.serialize()).decode()
+    return kept

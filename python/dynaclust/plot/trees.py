@@ -1,4 +1,4 @@
-"""The hierarchy over evolution time."""
+"""The hierarchy, from its peaks to its last merge."""
 
 from typing import Any
 
@@ -14,7 +14,6 @@ from dynaclust.model.field import FieldModel
 from dynaclust.model.hierarchy import Hierarchy
 from dynaclust.plot.style import ACCENT, HALO, INK, SMALL, axes_or_new, fitted_state, label_axes
 
-_TIME = "Evolution time"
 _MOST_LEAVES = 80
 _SPARE_LEAVES = 10
 _MIXED = -2
@@ -25,6 +24,11 @@ def _tree_of(model: object) -> tuple[Hierarchy, Integers | None]:
         return model, None
     state = fitted_state(model, FieldModel, "FieldClustering or its hierarchy_")
     return state.hierarchy, state.cluster_of_basin
+
+
+def _height(tree: Hierarchy) -> str:
+    """The heights of a judged tree are not times of the field."""
+    return "Evolution time" if tree.resolutions is None else "Height in the tree"
 
 
 def dendrogram(model: object, *, leaves: int | None = None, ax: Axes | None = None) -> Axes:
@@ -39,7 +43,7 @@ def dendrogram(model: object, *, leaves: int | None = None, ax: Axes | None = No
     usual = min(int(cluster_of_basin.max(initial=NOISE)) + 1 + _SPARE_LEAVES, _MOST_LEAVES)
     seeds = tree.ranking[: leaves or usual]
     ax = axes_or_new(ax)
-    label_axes(ax, "", _TIME)
+    label_axes(ax, "", _height(tree))
     ax.set_xticks([])
     ax.spines["bottom"].set_visible(False)
     if not len(seeds):
@@ -121,7 +125,7 @@ def lifetimes(model: object, *, longest: int = 3, ax: Axes | None = None) -> Axe
     changes = np.diff(counts, prepend=-1) != 0
     times, counts = times[changes], counts[changes]
     ax = axes_or_new(ax, (5.2, 3.4))
-    label_axes(ax, _TIME, "Excited regions")
+    label_axes(ax, _height(tree), "Excited regions")
     if not len(times):
         return ax
     # The last plateau has no end, so a stretch of it is enough.
