@@ -1,11 +1,15 @@
 """Clustering by neural dynamics."""
 
+import warnings
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 # Loaded at once, because threadpoolctl can limit only an OpenMP that is already there.
 from dynaclust import _core as _core
 from dynaclust.base import forks as _forks  # noqa: F401  It must see every later fork.
+
+# On a processor without AVX2, polars gives this warning, with the remedy, and then crashes.
+warnings.filterwarnings("error", "Missing required CPU features", RuntimeWarning, "polars")
 
 if TYPE_CHECKING:
     from dynaclust import plot as plot

@@ -22,11 +22,17 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
         yield draft
         if target.exists():
             shutil.copymode(target, draft)
+        if target.is_dir() and draft.is_dir():
+            target.rmdir()  # Windows would not replace it, though it is empty.
         draft.replace(target)
     finally:
         if draft.is_dir():
             shutil.rmtree(draft)
         draft.unlink(missing_ok=True)
+
+
+def names_a_folder(name: str | None) -> bool:
+    return name is not None and (name.endswith(("/", os.sep)) or Path(name).is_dir())
 
 
 def check_writable(path: Path) -> None:

@@ -4,6 +4,7 @@ import os
 import sys
 
 polars_may_hang = False
+at_fork = getattr(os, "register_at_fork", lambda **_: None)  # Windows has no fork.
 
 
 def _note_fork() -> None:
@@ -11,4 +12,4 @@ def _note_fork() -> None:
     polars_may_hang = "polars" in sys.modules
 
 
-os.register_at_fork(after_in_child=_note_fork)
+at_fork(after_in_child=_note_fork)

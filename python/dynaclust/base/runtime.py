@@ -12,6 +12,7 @@ from numbers import Integral
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from dynaclust import _core
+from dynaclust.base.forks import at_fork
 
 if TYPE_CHECKING:
     from tqdm import tqdm
@@ -84,7 +85,7 @@ def running(n_jobs: int | None = None, verbose: bool = False) -> Iterator[Job]:
 
 # BLAS has one limit for the whole process, so two fits would restore each other's.
 _blas_lock = threading.RLock()
-os.register_at_fork(
+at_fork(
     before=_blas_lock.acquire, after_in_parent=_blas_lock.release, after_in_child=_blas_lock.release
 )
 

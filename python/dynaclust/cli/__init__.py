@@ -1,6 +1,7 @@
 """The command line. Nothing heavy is imported until the arguments have been understood."""
 
 import atexit
+import errno
 import gc
 import os
 import signal
@@ -16,6 +17,7 @@ from dynaclust.cli.failures import FAULTS, show_error
 
 FAILED = 1
 _BY_SIGNAL = 128  # A shell's code for a signal is this plus the signal's number.
+_SIGPIPE = 13  # Windows has no such signal.
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -25,17 +27,24 @@ def main(arguments: Sequence[str] | None = None) -> int:
         with warnings.catch_warnings():
             warnings.showwarning = _show_warning
             import_module(f"{__name__}.{chosen.command}").run(chosen)
-    except BrokenPipeError:
-        # Python flushes once more as it exits, and would complain then.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return _BY_SIGNAL + signal.SIGPIPE
     except KeyboardInterrupt:
         print("dynaclust: interrupted", file=sys.stderr)
         return _BY_SIGNAL + signal.SIGINT
     except FAULTS as error:
+        if _is_closed_pipe(error):
+            # Python flushes once more as it exits, and would complain then.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return _BY_SIGNAL + _SIGPIPE
         show_error(error)
         return FAILED
     return 0
+
+
+def _is_closed_pipe(error: Exception) -> bool:
+    """Windows calls it an invalid argument."""
+    if os.name == "nt" and isinstance(error, OSError) and error.errno == errno.EINVAL:
+        return error.filename is None
+    return isinstance(error, BrokenPipeError)
 
 
 def program() -> None:

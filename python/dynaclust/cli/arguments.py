@@ -2,7 +2,10 @@
 
 import argparse
 import math
+import os
 from collections.abc import Callable, Sequence
+from glob import glob
+from itertools import chain
 from typing import Any
 
 import dynaclust
@@ -50,6 +53,9 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
         subparsers[name] = commands.add_parser(name, help=summary, description=description)
         add_options(subparsers[name])
     chosen = parser.parse_args(arguments)
+    if chosen.command == "cluster" and os.name == "nt":  # Its shells leave * to the program.
+        found = (sorted(glob(name.replace("[", "[[]"))) or [name] for name in chosen.files)  # noqa: PTH207
+        chosen.files = list(chain.from_iterable(found))
     if chosen.command == "cluster" and (clash := _clash(chosen)):
         subparsers["cluster"].error(clash)
     return chosen

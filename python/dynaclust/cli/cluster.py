@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from dynaclust.base.atomic import names_a_folder
 from dynaclust.base.report import print_clusters
 from dynaclust.base.runtime import Job, running
 from dynaclust.cli.failures import FAULTS, show_error
@@ -16,7 +17,7 @@ from dynaclust.cli.files import check_outputs, say
 from dynaclust.cli.fitting import ESTIMATORS, fit, parameters
 from dynaclust.cli.labelling import Labelling, added_columns, added_names
 from dynaclust.cli.preparing import prepare
-from dynaclust.cli.several import for_each_file, names_a_folder, open_tables, pooled, stacked
+from dynaclust.cli.several import for_each_file, open_tables, pooled, stacked
 from dynaclust.cli.showing import check_showable, show
 from dynaclust.cli.summary import Moments, summary_destination, summary_of, write_summary
 from dynaclust.data.metrics import Metric

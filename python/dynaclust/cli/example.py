@@ -37,4 +37,4 @@ def run(chosen: Namespace) -> None:
     if Path(chosen.output).suffix.lower() not in (".csv", ""):
         raise ValueError("the example is CSV, so its name must end in .csv")
     with replacing(chosen.output) as draft:
-        draft.write_text(text)
+        draft.write_bytes(text.encode())

@@ -2,7 +2,7 @@
 
 import sys
 
-FAULTS = (MemoryError, ModuleNotFoundError, OSError, ValueError)
+FAULTS = (MemoryError, ModuleNotFoundError, OSError, RuntimeWarning, ValueError)
 
 
 def show_error(error: Exception, file: str | None = None) -> None:
@@ -10,6 +10,8 @@ def show_error(error: Exception, file: str | None = None) -> None:
     message = str(error)
     if isinstance(error, MemoryError):
         message = "there is not enough memory for this input"
+    elif message.startswith("Missing required CPU features"):
+        message = 'this processor lacks the AVX2 that polars needs: pip install "polars[rtcompat]"'
     elif isinstance(error, OSError) and error.filename:
         message = f"{error.filename}: {error.strerror}"
     if file is not None and not message.startswith(file):

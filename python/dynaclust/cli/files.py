@@ -44,6 +44,6 @@ def layout_options(chosen: Namespace, wanted: Sequence[str]) -> Options:
 
 def say(chosen: Namespace, *sentences: str) -> None:
     if sentences and not chosen.quiet:
-        # On a terminal, write over the progress bar.
-        clear = "\r\x1b[K" if sys.stderr.isatty() else ""
-        print(clear + "\n".join(sentences), file=sys.stderr)
+        from tqdm import tqdm
+
+        tqdm.write("\n".join(sentences), sys.stderr)  # Above any progress bar.

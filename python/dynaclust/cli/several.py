@@ -21,10 +21,6 @@ from dynaclust.files.writing import output_suffix
 _FOR_EACH_FIT = ("plot", "save", "outlines", "report")
 
 
-def names_a_folder(output: str | None) -> bool:
-    return output is not None and (output.endswith("/") or Path(output).is_dir())
-
-
 def for_each_file(chosen: Namespace) -> list[Namespace]:
     """The options as they would be for each file alone, with its output in the folder."""
     paths = [Path(re.sub(r"(?i)\.(gz|bz2|xz)$", "", name)).absolute() for name in chosen.files]

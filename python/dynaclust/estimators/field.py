@@ -1,6 +1,5 @@
 """Clustering by Amari's neural field."""
 
-import os
 from collections.abc import Callable
 from copy import deepcopy
 from functools import partial
@@ -17,6 +16,7 @@ from sklearn.utils.metaestimators import available_if
 
 from dynaclust.base.arrays import Floats, Integers, PerRow, Table, dense
 from dynaclust.base.checks import check_number
+from dynaclust.base.forks import at_fork
 from dynaclust.base.runtime import Job, running
 from dynaclust.base.sampling import Seed
 from dynaclust.data.labels import members
@@ -34,7 +34,7 @@ if TYPE_CHECKING:
 
 # A lock for each estimator, kept outside it so that it stays a plain set of parameters.
 _TURNS: "WeakKeyDictionary[FieldClustering, RLock]" = WeakKeyDictionary()
-os.register_at_fork(after_in_child=_TURNS.clear)  # The threads that held them are gone.
+at_fork(after_in_child=_TURNS.clear)  # The threads that held them are gone.
 
 
 class FieldClustering(Clusterer[FieldModel]):

@@ -117,16 +117,18 @@ def rereadable(path: AnyPath) -> Iterator[Path]:
 
 
 def _copied(stream: IO[bytes], cleanup: ExitStack) -> Path:
-    copy = cleanup.enter_context(tempfile.NamedTemporaryFile(prefix="dynaclust-"))  # noqa: SIM115
-    unbroken = 0
-    while part := stream.read(1 << 20):
-        copy.write(part)
-        copy.flush()
-        # A little compressed text with no line ends could otherwise fill the disk.
-        unbroken = 0 if b"\n" in part or b"\r" in part else unbroken + len(part)
-        if unbroken > limits.MAX_ROW_BYTES and format_of(Path(copy.name)) == "text":
-            limits.require_at_most(unbroken, limits.MAX_ROW_BYTES, "bytes in one line")
-    return Path(copy.name)
+    # Windows cannot open a temporary file a second time, nor delete one that is still mapped.
+    folder = tempfile.TemporaryDirectory(prefix="dynaclust-", ignore_cleanup_errors=True)
+    path, unbroken = Path(cleanup.enter_context(folder), "copy"), 0
+    with path.open("wb") as copy:
+        while part := stream.read(1 << 20):
+            copy.write(part)
+            copy.flush()
+            # A little compressed text with no line ends could otherwise fill the disk.
+            unbroken = 0 if b"\n" in part or b"\r" in part else unbroken + len(part)
+            if unbroken > limits.MAX_ROW_BYTES and format_of(path) == "text":
+                limits.require_at_most(unbroken, limits.MAX_ROW_BYTES, "bytes in one line")
+    return path
 
 
 @contextmanager

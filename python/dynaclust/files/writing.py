@@ -16,7 +16,7 @@ from typing import IO, Any
 import polars as pl
 
 from dynaclust.base.arrays import Flags
-from dynaclust.base.atomic import check_writable, replacing
+from dynaclust.base.atomic import check_writable, names_a_folder, replacing
 from dynaclust.base.runtime import Job
 from dynaclust.data.rows import limits
 from dynaclust.files import numerals
@@ -61,7 +61,7 @@ class Destination:
             return cls()
         path = Path(name)
         check_writable(path)
-        if name.endswith("/") or path.is_dir():
+        if names_a_folder(name):
             if path.exists() and any(path.iterdir()):
                 raise ValueError(f"{name} is a folder that is not empty; name a new one or a file")
             return cls(path, "/")
