@@ -108,7 +108,7 @@ def test_links_lead_to_files_and_headings(page):
 def test_the_interface_page_has_every_name_and_parameter():
     estimators = [dc.FieldClustering(), dc.SpikingClustering(), dc.SecondOrderClustering()]
     names = {*dc.__all__, *(name for estimator in estimators for name in estimator.get_params())}
-    assert names - set(re.findall(r"`(\w+)`", prose(ROOT / "docs" / "interface.md"))) == set()
+    assert names - set(re.findall(r"`(\w+)[`=]", prose(ROOT / "docs" / "interface.md"))) == set()
 
 
 def test_the_architecture_page_names_paths_that_exist():
