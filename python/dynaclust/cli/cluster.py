@@ -18,7 +18,7 @@ from dynaclust.cli.fitting import ESTIMATORS, fit, parameters
 from dynaclust.cli.labelling import Labelling, added_columns, added_names
 from dynaclust.cli.preparing import prepare
 from dynaclust.cli.several import for_each_file, open_tables, pooled, stacked
-from dynaclust.cli.showing import check_showable, show
+from dynaclust.cli.showing import show
 from dynaclust.cli.summary import Moments, summary_destination, summary_of, write_summary
 from dynaclust.data.metrics import Metric
 from dynaclust.data.rows.source import ArrayRows
@@ -132,7 +132,8 @@ def _cluster_tables(
 ) -> tuple[Model, Labelling]:
     with open_tables(chosen, job) as tables, pooled(tables) as whole:
         whole, scaling = prepare(chosen, whole, tables)
-        check_showable(chosen, whole)
+        if chosen.outlines and len(whole.columns) != 2:
+            raise ValueError(f"--outlines needs two --columns, not {len(whole.columns)}")
         if chosen.pool and not names_a_folder(chosen.output):
             outputs = [(stacked(tables, whole), tables)]
         else:

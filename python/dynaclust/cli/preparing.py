@@ -66,9 +66,8 @@ def _wraps_round_the_globe(chosen: Namespace, table: Table) -> bool:
         return False
     names = [meaning.words(name) for name in table.columns]
     order = [0, 1] if meaning.LONGITUDES.isdisjoint(names[0]) else [1, 0]
-    if meaning.LATITUDES.isdisjoint(names[order[0]]) or meaning.LONGITUDES.isdisjoint(
-        names[order[1]]
-    ):
+    up, across = (names[at] for at in order)
+    if meaning.LATITUDES.isdisjoint(up) or meaning.LONGITUDES.isdisjoint(across):
         return False
     places = table.numbers.sample(_SAMPLED_CELLS)[0][:, order]
     valid = (np.abs(places) <= [90, 360]).all(axis=1)

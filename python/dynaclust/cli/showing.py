@@ -7,7 +7,7 @@ from collections.abc import Mapping
 import numpy as np
 import polars as pl
 
-from dynaclust.base.arrays import Floats, Integers
+from dynaclust.base.arrays import Floats, Integers, look_up
 from dynaclust.base.atomic import replacing
 from dynaclust.base.runtime import Job
 from dynaclust.cli.several import stacked
@@ -21,11 +21,6 @@ from dynaclust.model.fitted import Model
 
 _SHOWN_CELLS = 1 << 25
 _SHOWN_ROWS = 1 << 22
-
-
-def check_showable(chosen: Namespace, table: Table) -> None:
-    if chosen.outlines and len(table.columns) != 2:
-        raise ValueError(f"--outlines needs two --columns, not {len(table.columns)}")
 
 
 def show(
@@ -79,7 +74,7 @@ def _write_outlines(
     from dynaclust.views.outlines import feature_collection
 
     if isinstance(state, FieldModel):
-        labels, summary = np.append(state.cluster_of_basin, -1)[leaves], state.summary_columns()
+        labels, summary = look_up(state.cluster_of_basin, leaves), state.summary_columns()
     else:
         labels, summary = leaves, {"size": np.bincount(leaves + 1, None, state.n_clusters + 1)[1:]}
     collection = feature_collection(rows, labels, summary, scaling, chosen.metric == "haversine")

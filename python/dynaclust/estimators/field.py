@@ -38,7 +38,7 @@ at_fork(after_in_child=_TURNS.clear)  # The threads that held them are gone.
 
 
 class FieldClustering(Clusterer[FieldModel]):
-    """Clusters are the excited regions of a neural field that the data drives.
+    """A neural field proposes regions, and a trained judge chooses the clusters among them.
 
     Parameters
     ----------
@@ -80,7 +80,7 @@ class FieldClustering(Clusterer[FieldModel]):
     outlier_scores_ : array of float
         From 0 at a cluster's peak to 1 far from every cluster.
     cluster_lifetimes_ : array of float
-        For each cluster, the time from its ignition until it meets another.
+        For each cluster, the height in the tree from its peak to its first merge.
     hierarchy_ : Hierarchy
         Gives other cuts with no new fit, and a SciPy linkage.
     """
@@ -169,7 +169,7 @@ class FieldClustering(Clusterer[FieldModel]):
         return self._answer(X, FieldModel.predict_proba)
 
     def summary(self) -> "pl.DataFrame":
-        """A row for each cluster: size, centre, spread, volume, density, lifetime, significance."""
+        """A row for each cluster: its size, centre, spread and confidence, among others."""
         return self.model_.summary()
 
     def exemplars(self, n: int = 5) -> list[Integers]:

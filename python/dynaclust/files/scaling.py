@@ -2,16 +2,13 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from dynaclust.base.arrays import Floats
+from dynaclust.data.rows.spool import Spool
 from dynaclust.data.scaling import Scaling
 from dynaclust.files import names as meaning
-
-if TYPE_CHECKING:
-    from dynaclust.data.rows.spool import Spool
 
 # Beyond this ratio of spreads, the narrow column has next to no say in a distance.
 _UNLIKE_SPREADS = 8
@@ -30,7 +27,7 @@ _PLAINLY_WIDENED = 3
 
 @np.errstate(over="ignore", invalid="ignore")  # A column that overflows is left as it is.
 def choose_scaling(
-    kind: str, plain: Scaling, numbers: "Spool", metric: str = "euclidean"
+    kind: str, plain: Scaling, numbers: Spool, metric: str = "euclidean"
 ) -> tuple[Scaling, str]:
     """A scaling of the kind auto, none, standard or minmax, and a sentence that describes it.
 
@@ -94,7 +91,7 @@ def _bounds(chunks: Iterable[Floats]) -> tuple[Floats, Floats]:
     return np.fmin.reduce(lows), np.fmax.reduce(highs)
 
 
-def _moments(numbers: "Spool", plain: Scaling) -> tuple[Floats, Floats]:
+def _moments(numbers: Spool, plain: Scaling) -> tuple[Floats, Floats]:
     def chunks() -> Iterable[Floats]:
         return _finite(map(plain.apply, numbers))
 

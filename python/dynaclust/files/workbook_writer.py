@@ -59,9 +59,8 @@ def write_workbook(
             for column, (value, code) in enumerate(cells):
                 if isinstance(value, str) and value:
                     limits.require_at_most(len(value), _SHEET_CELL, "characters in a workbook cell")
-                    if value.startswith("<r>") and value.endswith(
-                        "</r>"
-                    ):  # Or it is taken for XML.
+                    # XlsxWriter would take this for XML.
+                    if value.startswith("<r>") and value.endswith("</r>"):
                         sheet.write_rich_string(number, column, "<", "r", value[2:])
                     else:
                         sheet.write_string(number, column, value)
@@ -90,10 +89,8 @@ def _sheet_rows(
                 stored = enumerate(map(_from_value, typed.values[at][: len(row)]))
                 yield [(v, formats.get((at, c), code)) for c, (v, code) in stored], label
             elif typed:
-                yield (
-                    [_from_text(v, source.decimal, u) for v, u in zip(row, used, strict=True)],
-                    label,
-                )
+                pairs = zip(row, used, strict=True)
+                yield [_from_text(text, source.decimal, own) for text, own in pairs], label
             else:
                 yield list(map(_from_value, row)), label
 

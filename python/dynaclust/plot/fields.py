@@ -191,17 +191,7 @@ def bubbles(field: NeuralField, *, dimensions: int = 2, ax: Axes | None = None) 
     for name, at, face in [("stable", radii.stable, INK), ("unstable", radii.unstable, "white")]:
         if at is not None:
             label = f"{name} bubble, R = {at:.3g}"
-            ax.plot(
-                at,
-                field.h,
-                "o",
-                color=INK,
-                markerfacecolor=face,
-                ms=6,
-                label=label,
-                clip_on=False,
-                zorder=3,
-            )
+            ax.plot(at, field.h, "o", c=INK, mfc=face, ms=6, label=label, clip_on=False, zorder=3)
     top = max(float(G.max()), field.h)
     bottom = max(min(float(G.min()), field.h), -0.6 * abs(top))
     ax.set(

@@ -58,31 +58,19 @@ def clusters(
     shown = (plane.x >= box[0]) & (plane.x <= box[1]) & (plane.y >= box[2]) & (plane.y <= box[3])
     if strays := np.count_nonzero(~shown & np.isfinite(plane.x) & np.isfinite(plane.y)):
         note = f"{counted(strays, 'row')} out of view"
-        ax.text(
-            1,
-            1.005,
-            note,
-            transform=ax.transAxes,
-            ha="right",
-            va="bottom",
-            size=SMALL - 1,
-            color="0.4",
-        )
+        style: dict[str, Any] = {"ha": "right", "va": "bottom", "size": SMALL - 1, "color": "0.4"}
+        ax.text(1, 1.005, note, transform=ax.transAxes, **style)
     x, y, found = plane.x[shown], plane.y[shown], found[shown]
-    draw_rows(ax, x, y, found, box)
+    _draw_rows(ax, x, y, found, box)
     count = int(np.count_nonzero(np.bincount(found[found >= 0])))
     if boundaries is None:
         boundaries = not plane.projected and count <= _MOST_OUTLINES
     numbers = count <= _MOST_NUMBERS if numbers is None else numbers
     if boundaries or numbers:
         _annotate(ax, x, y, found, box, boundaries, numbers)
-    set_view(ax, box)
+    ax.set(xlim=box[:2], ylim=box[2:], aspect="equal" if like_extents(box) else "auto")
     label_axes(ax, plane.names[0], plane.names[1])
     return ax
-
-
-def set_view(ax: Axes, box: Box) -> None:
-    ax.set(xlim=box[:2], ylim=box[2:], aspect="equal" if like_extents(box) else "auto")
 
 
 def _key(ax: Axes, titles: list[str]) -> None:
@@ -95,24 +83,19 @@ def _key(ax: Axes, titles: list[str]) -> None:
         text.set(text=title, parse_math=False)
 
 
-def draw_rows(ax: Axes, x: Floats, y: Floats, labels: Integers, box: Box) -> list[Any]:
+def _draw_rows(ax: Axes, x: Floats, y: Floats, labels: Integers, box: Box) -> None:
     """Markers or, for many rows, an image. The rows must lie in the box."""
     if len(x) > _MOST_MARKERS:
         pixels = _painted(x, y, labels, box)
-        return [
-            ax.imshow(
-                pixels, extent=box, origin="lower", aspect="auto", interpolation="antialiased"
-            )
-        ]
+        ax.imshow(pixels, extent=box, origin="lower", aspect="auto", interpolation="antialiased")
+        return
     area = float(np.clip(250 / np.sqrt(len(x) + 1), 1.2, 22))
     noise = labels < 0
     # Smaller clusters have higher numbers and go on top, where a large one cannot hide them.
     order = np.argsort(labels, kind="stable")[np.count_nonzero(noise) :]
     style: dict[str, Any] = {"linewidths": 0, "rasterized": len(x) > 5000}
-    return [
-        ax.scatter(x[noise], y[noise], 0.8 * area, color=NOISE_GREY, **style),
-        ax.scatter(x[order], y[order], area, label_colours(labels[order]), **style),
-    ]
+    ax.scatter(x[noise], y[noise], 0.8 * area, color=NOISE_GREY, **style)
+    ax.scatter(x[order], y[order], area, label_colours(labels[order]), **style)
 
 
 def _painted(x: Floats, y: Floats, labels: Integers, box: Box) -> Floats:

@@ -17,6 +17,7 @@ from dynaclust.plot.style import ACCENT, HALO, INK, SMALL, axes_or_new, fitted_s
 _MOST_LEAVES = 80
 _SPARE_LEAVES = 10
 _MIXED = -2
+_NOTE: Any = {"textcoords": "offset points", "ha": "center", "size": SMALL, "path_effects": HALO}
 
 
 def _tree_of(model: object) -> tuple[Hierarchy, Integers | None]:
@@ -108,13 +109,7 @@ def _draw_branches(
         at = (places[first], starts[first])
         if leaves <= 50 and all((np.abs(np.subtract(at, other)) > room).any() for other in taken):
             taken.append(at)
-            style: dict[str, Any] = {
-                "ha": "center",
-                "va": "top",
-                "size": SMALL,
-                "path_effects": HALO,
-            }
-            ax.annotate(str(cluster), at, (0, -6), textcoords="offset points", **style)
+            ax.annotate(str(cluster), at, (0, -6), va="top", **_NOTE)
     ax.set_ylim(min(starts) - 0.08 * (ceiling - min(starts)), ceiling)
 
 
@@ -139,17 +134,9 @@ def lifetimes(model: object, *, longest: int = 3, ax: Axes | None = None) -> Axe
         begin, finish = edges[index : index + 2]
         ax.axvspan(begin, finish, color=ACCENT, alpha=0.08 if rank else 0.2, linewidth=0)
         ax.plot([begin, finish], [counts[index]] * 2, color=ACCENT, lw=3, solid_capstyle="butt")
-        ax.annotate(
-            f"{counts[index]} regions for {spans[index]:.2g}",
-            ((begin + finish) / 2, counts[index]),
-            (0, 6),
-            textcoords="offset points",
-            ha="center",
-            va="bottom",
-            rotation=90 if finish - begin < 0.22 * (end - times[0]) else 0,
-            size=SMALL,
-            path_effects=HALO,
-        )
+        note, middle = f"{counts[index]} regions for {spans[index]:.2g}", (begin + finish) / 2
+        turn = 90 if finish - begin < 0.22 * (end - times[0]) else 0
+        ax.annotate(note, (middle, counts[index]), (0, 6), va="bottom", rotation=turn, **_NOTE)
     if counts.max() > 40:
         ax.set(yscale="log", ylim=(0.7 * max(1, counts.min()), 2 * counts.max()))
         ax.yaxis.set_major_formatter("{x:g}")

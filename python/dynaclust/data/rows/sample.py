@@ -7,10 +7,9 @@ import numpy as np
 
 from dynaclust._core import Runner
 from dynaclust.base.arrays import Flags, Floats, Integers, finite_rows
+from dynaclust.base.blocks import blocks
 
 _ODD = np.uint64(0x9E3779B97F4A7C15)
-
-
 _HASHED_CELLS = 1 << 15  # At a time, so that the steps stay in the cache.
 
 
@@ -42,13 +41,10 @@ def _hashes(rows: Floats, seed: int) -> Integers:
     """64 bits for each row, the same in single and double precision and for either zero."""
     salts = _mixed(np.arange(1, rows.shape[1] + 1, dtype=np.uint64) + np.uint64(seed << 32))
     keys = np.empty(len(rows), np.uint64)
-    step = 1 + _HASHED_CELLS // rows.shape[1]
-    for start in range(0, len(rows), step):
-        bits = np.add(rows[start : start + step].T, 0.0, dtype=np.float64, order="C").view(
-            np.uint64
-        )
+    for part in blocks(len(rows), _HASHED_CELLS // rows.shape[1]):
+        bits = np.add(rows[part].T, 0.0, dtype=np.float64, order="C").view(np.uint64)
         bits += salts[:, None]
-        keys[start : start + step] = _mixed(bits).sum(axis=0)
+        keys[part] = _mixed(bits).sum(axis=0)
     return keys
 
 
