@@ -47,16 +47,16 @@ def test_one_cloud_with_unlike_spreads(spreads):
 @pytest.mark.parametrize("seed", range(4))
 def test_two_thin_groups_side_by_side(seed):
     rng = np.random.default_rng(seed)
-    X = np.c_[rng.normal(np.repeat([0.2, 0.6], 500), 0.04), rng.normal(3000, 1, 1000)]
+    X = np.c_[rng.normal(np.repeat([0.2, 0.6], 500), 0.04), rng.normal(3000, 4, 1000)]
     assert fit(X).n_clusters_ == 2
 
 
-@pytest.mark.parametrize("step", [0.01, 0.1, 0.5, 1, 1.5])
+@pytest.mark.parametrize("step", [0.01, 0.1, 0.5, 1, 1.5, 2])
 def test_rounded_values(clean, step):
     X, labels = clean
     model = fit(np.round(X / step) * step)
     assert model.n_clusters_ == 4
-    assert score(labels, model.labels_) > 0.97
+    assert score(labels, model.labels_) > (0.97 if step < 2 else 0.96)
     assert np.isfinite(model.outlier_scores_).all()
 
 
@@ -82,7 +82,9 @@ def test_stray_values(clean, strays):
     rows = X[: len(strays)].copy()
     rows[:, 0] = strays
     found = fit(np.vstack([X, rows])).labels_
-    assert np.array_equal(found, np.append(labels, [-1] * len(strays)))
+    assert (found[len(X) :] == -1).all()
+    # They add to the total weight, which can tip a row at a border.
+    assert np.mean(found[: len(X)] != labels) < 1e-4
 
 
 def test_a_constant_column_is_ignored():

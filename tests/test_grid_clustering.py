@@ -118,7 +118,7 @@ def test_a_background_that_does_not_fill_the_box():
 def test_a_large_field_of_view_is_as_good_as_a_crop():
     X, truth = in_background(np.random.default_rng(0), 3000, 25, 1, 1300, 75_000)
     crop = np.all(np.abs(X - 650) < 200, axis=1)
-    assert score(truth, fit(X).labels_) > score(truth[crop], fit(X[crop]).labels_) - 0.05
+    assert score(truth, fit(X).labels_) > score(truth[crop], fit(X[crop]).labels_) - 0.03
 
 
 @pytest.mark.parametrize("width", [0.05, 2])
@@ -190,9 +190,19 @@ class TestOptions:
         X = np.vstack([X, X + 100])
         assert [fit(X, bandwidth=b).n_clusters_ for b in (0.7, 10, 200)] == [8, 2, 1]
 
-    def test_a_bandwidth_far_too_small_is_refused(self):
-        with pytest.raises(ValueError, match="bandwidth"):
-            fit(np.random.default_rng(0).random((5000, 2)), bandwidth=1e-7)
+    def test_a_bandwidth_far_too_small_leaves_only_noise(self):
+        X = np.random.default_rng(0).random((5000, 2))
+        assert (fit(X, bandwidth=1e-7).labels_ == -1).all()
+        assert (fit(X, bandwidth=1e-7, noise=False).labels_ == 0).all()
+
+    def test_a_small_bandwidth_gives_hotspots_in_a_city(self):
+        rng = np.random.default_rng(0)
+        corners = 1500 * (np.indices((5, 5)).reshape(2, -1).T - 2)
+        X = np.vstack([rng.normal(corners.repeat(80, axis=0), 50), rng.normal(0, 3000, (8000, 2))])
+        labels = fit(X, bandwidth=80).labels_
+        assert score(np.arange(2000) // 80, labels[:2000]) > 0.95
+        assert np.mean(labels[2000:] < 0) > 0.7
+        assert fit(X, bandwidth=2000).n_clusters_ == 1
 
     @pytest.mark.parametrize("noise", [True, False])
     def test_min_cluster_size(self, noise):

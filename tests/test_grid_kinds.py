@@ -45,6 +45,29 @@ def test_one_distribution_gives_one_answer_at_any_size_and_angle(draw, columns, 
     assert score(truth[kept], model.labels_[kept]) > 0.98
 
 
+@pytest.mark.parametrize("rows", [10_000, 50_000, 150_000])
+@pytest.mark.parametrize("is_curved", [False, True])
+def test_cells_do_not_bridge_the_gaps_between_thin_sheets(is_curved, rows):
+    rng = np.random.default_rng(rows)
+    truth, X = rng.integers(4, size=rows), rng.normal(size=(rows, 3))
+    if is_curved:
+        X *= (rng.normal(truth + 1, 0.03) / np.linalg.norm(X, axis=1))[:, None]
+    else:
+        X = np.c_[rng.random((rows, 2)), rng.normal(truth / 8, 0.001)]
+    assert score(truth, fit(X @ special_ortho_group.rvs(3, random_state=rng)).labels_) > 0.97
+
+
+@pytest.mark.parametrize("columns", [2, 3])
+def test_villages_far_apart_are_not_chained_together(columns):
+    rng = np.random.default_rng(columns)
+    truth = np.repeat(np.arange(144), 15 + 4000 // np.arange(1, 145))
+    places = np.c_[np.indices((12, 12)).reshape(2, -1).T, np.zeros(144)][:, :columns]
+    places = rng.permutation(places + rng.uniform(0, 0.6, places.shape))
+    labels = fit(rng.laplace(places[truth], 0.004)).labels_
+    assert 140 <= labels.max() + 1 <= 146
+    assert score(truth, labels) > 0.97
+
+
 def is_whole(labels):
     return labels.max() == 0 and np.mean(labels < 0) < 0.05
 

@@ -66,7 +66,11 @@ def squeezed(dice: Dice, scene: Scene) -> Scene:
 def background(dice: Dice, scene: Scene) -> Scene:
     """Even noise over the box, and a little beyond."""
     low, high = _extent(scene)
-    margin = (high - low) * dice.uniform(0, 0.25) * (3 if scene.labels.max() == 0 else 1)
+    margin = (
+        (high - low)
+        * dice.uniform(0, dice.pick([0.25, 0.25, 0.6]))
+        * (3 if scene.labels.max() == 0 else 1)
+    )
     size = int(len(scene.rows) * dice.scale(0.02, 0.6)) + 5
     noise = dice.uniform(low - margin, high + margin, (size, dice.columns))
     return scene.plus(noise)
@@ -84,7 +88,7 @@ def outliers(dice: Dice, scene: Scene) -> Scene:
 
 
 def rounded(dice: Dice, scene: Scene) -> Scene:
-    step = _least_width(scene) * dice.scale(0.05, 0.8)
+    step = _least_width(scene) * dice.scale(0.05, dice.pick([0.8, 2.4], [3, 1]))
     columns = np.ones(dice.columns, bool) if dice.chance(0.7) else np.arange(dice.columns) == 0
     return scene._replace(rows=np.where(columns, np.round(scene.rows / step) * step, scene.rows))
 

@@ -63,19 +63,19 @@ def entwined(dice: Dice) -> Scene:
     if kind in ("rings", "frames"):
         circle /= np.abs(circle).max(axis=1, keepdims=True) if kind == "frames" else 1
         paths = [
-            circle * radius for radius in inner + np.arange(dice.count(1, 5)) * dice.scale(1, 2)
+            circle * radius for radius in inner + np.arange(dice.count(1, 9)) * dice.scale(1, 2)
         ]
     elif kind == "moons":
         arc = circle[:150] * dice.uniform(1.6, 3)
         paths = [arc, [np.abs(arc).max(), dice.uniform(0, np.abs(arc).max() - 1)] - arc]
     elif kind == "spirals":
         count = dice.pick([1, 2, 3], [1, 5, 3])
-        turns = dice.uniform(0.6, 7.5 / count) * along
+        turns = dice.uniform(0.6, dice.pick([7.5, 7.5, 13]) / count) * along
         angles = [2 * np.pi * (turns + arm / count) for arm in range(count)]
         paths = [(0.7 + count * turns)[:, None] * np.c_[np.cos(a), np.sin(a)] for a in angles]
     elif kind == "waves":
         sway = dice.chance(0.6) * dice.uniform(0, 0.7) * np.sin(dice.uniform(2, 10) * along)
-        length = dice.scale(3, 25)
+        length, count = dice.scale(3, 40), dice.count(2, 8)
         paths = [np.c_[length * along, 1.2 * line + sway] for line in range(count)]
     else:
         paths = [
@@ -189,15 +189,20 @@ def needles(dice: Dice) -> Scene:
     return Scene.of(parts)
 
 
+def repeated_points(dice: Dice) -> Scene:
+    """A few distinct rows, each with many copies."""
+    count, usual = dice.count(2, 9), dice.scale(6, 300)
+    places = (
+        dice.cloud(count)
+        if dice.chance(0.4)
+        else dice.integers(dice.count(2, 3), size=(count, dice.columns))
+    )
+    places, unlike = np.unique(places, axis=0).astype(float), dice.pick([0, 1])
+    return Scene.of([np.tile(place, (int(usual * dice.vary(unlike)) + 4, 1)) for place in places])
+
+
 def categories(dice: Dice) -> Scene:
-    """Columns of a few values beside a measurement, which may have two modes; or alone."""
-    if dice.chance(0.3):
-        count = dice.count(2, 9)
-        places = (
-            dice.cloud(count) if dice.chance(0.5) else dice.integers(3, size=(count, dice.columns))
-        )
-        places = np.unique(places, axis=0).astype(float)
-        return Scene.of([np.tile(place, (dice.count(4, 200), 1)) for place in places])
+    """Columns of a few values beside a measurement, which may have two modes."""
     dice.columns = max(dice.columns, 2)
     codes = dice.integers(dice.count(2, 3), size=(6, dice.count(1, dice.columns - 1)))
     parts, usual, spread = [], dice.scale(100, 1000) * dice.plenty, dice.scale(0.05, 1)

@@ -15,7 +15,7 @@ NOISE_COST = 0.15
 SWALLOWING_COST = 0.85
 # To find clusters where there are none is worse than to miss a split.
 WORTH_OF_ONE_POPULATION = 2.5
-FROM_CORE = 23  # Of a site's numbers, the log of its squared distance from its cluster's core.
+FROM_CORE = 25  # Of a site's numbers, the log of its squared distance from its cluster's core.
 # A cluster matches a true one if they share this much of their union.
 MATCH = 0.5
 
@@ -24,7 +24,8 @@ class Networks(NamedTuple):
     screen: Network = Network.constant(NETWORK_INPUTS[0], [-3])
     judge: Network = Network.constant(NETWORK_INPUTS[1], [-3])
     member: Network = Network.constant(NETWORK_INPUTS[2], [1, 0, 0])
-    confidence: Network = Network.constant(NETWORK_INPUTS[3], [0])
+    seam: Network = Network.constant(NETWORK_INPUTS[3], [-3])
+    verdict: Network = Network.constant(NETWORK_INPUTS[4], [0, 0, 0])
 
     def flat(self) -> np.ndarray:
         return np.concatenate([network.flat() for network in self])
@@ -106,8 +107,8 @@ def _of_regions(
 
 def for_member(lesson: Lesson, networks: Networks) -> Examples:
     """Whether each site is its cluster's, the rival's or noise."""
-    numbers, clusters, owners, rivals, _ = lesson.study.outcome(networks.flat())
-    masses = lesson.masses(owners, len(clusters))
+    numbers, owners, rivals = lesson.study.members(networks.flat())
+    masses = lesson.masses(owners, max(owners.max(), rivals.max()) + 1)
     truth = np.append(2 + masses[:, 2:].argmax(axis=1), -1)
     is_rivals = (lesson.groups == truth[rivals]) & (lesson.groups != truth[owners])
     is_noise = lesson.groups == 1
@@ -116,17 +117,32 @@ def for_member(lesson: Lesson, networks: Networks) -> Examples:
     _, band, count = np.unique(numbers[:, FROM_CORE] // 2, return_inverse=True, return_counts=True)
     worth = (lesson.mass / lesson.mass.sum() + 0.01 / count[band]) * (lesson.groups > 0)
     # Where the judge took a field of noise for one population, that is how it must stay.
-    if len(clusters) == 1 and lesson.overlaps(masses, NOISE_COST).max() < 0.4:
+    if len(masses) == 1 and lesson.overlaps(masses, NOISE_COST).max() < 0.4:
         worth *= masses.sum() < 0.7 * lesson.mass.sum()
     powers = np.exp2(networks.member.odds(numbers).clip(-30, 30))
     doubt = 1.04 - (powers * targets).sum(axis=1) / powers.sum(axis=1)
     return lesson.sample(numbers, targets, worth, 1800 * worth * doubt)
 
 
-def for_confidence(lesson: Lesson, networks: Networks) -> Examples:
-    """Whether each finished cluster matches a true one."""
-    _, numbers, _, _, labels = lesson.study.outcome(networks.flat())
+def for_seam(lesson: Lesson, networks: Networks) -> Examples:
+    """Of the pairs of rows across each seam, the share that belong together."""
+    numbers, labels, sides = lesson.study.outcome(networks.flat(), False)
+    masses = lesson.masses(labels, max(labels.max(), sides.max(initial=0)) + 1)
+    light, heavy = masses[sides[::2]], masses[sides[1::2]]
+    sizes = light[:, 1:].sum(axis=1), heavy[:, 1:].sum(axis=1)
+    pairs = sizes[0] * sizes[1]
+    targets = (light[:, 2:] * heavy[:, 2:]).sum(axis=1) / (pairs + 1e-9)
+    worth = (pairs**0.25 / np.sqrt(lesson.mass.sum()) + 0.03) * (pairs > 0)
+    believed = 1 / (1 + np.exp2(-networks.seam.odds(numbers)[:, 0].clip(-30, 30)))
+    return lesson.sample(numbers, targets[:, None], worth, 30 * worth * (0.05 + targets + believed))
+
+
+def for_verdict(lesson: Lesson, networks: Networks) -> Examples:
+    """Whether each finished cluster matches a true one, is amiss, or is mostly noise."""
+    numbers, labels, _ = lesson.study.outcome(networks.flat(), True)
     masses = lesson.masses(labels, len(numbers))
-    targets = lesson.overlaps(masses, 1).max(axis=1, keepdims=True) >= MATCH
+    matches = lesson.overlaps(masses, 1).max(axis=1) >= MATCH
+    is_noise = ~matches & (masses[:, 1] > masses[:, 2:].sum(axis=1))
+    targets = np.column_stack([matches, ~matches & ~is_noise, is_noise])
     worth = (masses[:, 1:].sum(axis=1) > 2) / np.sqrt(len(numbers))
     return lesson.sample(numbers, targets, worth, 10 * worth)

@@ -1,6 +1,7 @@
 """Scenes as microscopes, cytometers, droplet readers and telescopes give them."""
 
 import numpy as np
+from scipy.cluster.hierarchy import fclusterdata
 
 from judge import bodies
 from judge.bodies import Style
@@ -50,13 +51,39 @@ def specks(dice: Dice) -> Scene:
     return scene
 
 
+def blinks(dice: Dice) -> Scene:
+    """Molecules that lie far apart beside their width, each seen once, twice or a hundred times."""
+    dice.columns = dice.pick([2, 3], [2, 1])
+    count = dice.count(100, 700)
+    places = dice.random((count, dice.columns))
+    if dice.chance(0.6):
+        crowding = dice.ripples(places, dice.scale(3, 25)) * dice.uniform(0.3, 1.2)
+        places = places[dice.random(count) < np.exp(crowding - crowding.max() / 2)]
+    places *= (
+        np.array([1, 1, dice.scale(0.005, 0.2)])[: dice.columns] * count**0.5 * dice.scale(12, 120)
+    )
+    # A molecule often has others close by.
+    for _ in range(2):
+        near = places[dice.integers(len(places), size=int(len(places) * dice.uniform(0, 0.6)))]
+        apart = dice.scale(4, 60) ** dice.random((len(near), 1))
+        places = np.vstack([places, near + dice.cloud(len(near)) * apart])
+    seen = 1 + np.exp(dice.normal(dice.uniform(0.3, 2.2), dice.uniform(0.7, 1.3), len(places)))
+    molecule = np.repeat(np.arange(len(places)), seen.clip(1, 200).astype(int))
+    precision = np.exp(dice.normal(0, dice.uniform(0, 0.45), (len(molecule), 1)))
+    rows = places[molecule] + precision * dice.cloud(len(molecule)) * [1, 1, 2][: dice.columns]
+    cluster = fclusterdata(places, 5, "distance")[molecule]
+    size = np.bincount(cluster)[cluster]
+    return Scene(rows, np.where(size > 5, cluster, np.where(size > 3, -2, -1)))
+
+
 def lone_clusters(dice: Dice) -> Scene:
     """One cluster, or a few, in a wide and even background, which is no cluster."""
-    dice.columns = dice.pick([dice.columns, 1], [6, 1])
+    dice.columns = dice.pick([dice.columns, 1], [4, 1])
     noise, parts = dice.pick([dice.count(200, 10_000), dice.count(8000, 90_000)], [2, 1]), []
+    sharpest = dice.pick([30, 1e4, 1e8])
     for _ in range(dice.count(1, 6)):
-        size = max(int(noise * dice.scale(0.01, 1.5 if noise < 20_000 else 0.5)), 30)
-        volume = size / noise / dice.scale(5, 1e4)
+        size = max(int(noise * dice.scale(0.01, 3 if noise < 20_000 else 0.5)), 30)
+        volume = size / noise / dice.scale(4, sharpest)
         width = min(
             volume ** (1 / dice.columns) / 2.5, 0.05 / (1 + len(parts)) ** (1 / dice.columns)
         )
@@ -68,6 +95,21 @@ def lone_clusters(dice: Dice) -> Scene:
         rows for rows, hit in zip(parts, np.tril(touch, -1).any(axis=1), strict=True) if not hit
     ]
     return Scene.of(apart, dice.random((noise, dice.columns)))
+
+
+def survey(dice: Dice) -> Scene:
+    """So many rows that cells stand for them, and the background too is measured well."""
+    count, size = dice.count(1, 40 if dice.columns > 1 else 5), dice.count(35_000, 600_000)
+    across = int(np.ceil((count * dice.scale(1.2, 8)) ** (1 / dice.columns)))
+    places = dice.permutation(list(np.ndindex(*[across] * dice.columns)))[:count]
+    shares, width = np.exp(dice.normal(0, dice.pick([0, 1]), count)), dice.scale(0.01, 0.1)
+    parts = [
+        place
+        + dice.uniform(0.25, 0.75, dice.columns)
+        + width * dice.uniform(0.4, 1) * dice.cloud(rows)
+        for place, rows in zip(places, (size * shares / shares.sum()).astype(int) + 50, strict=True)
+    ]
+    return Scene.of(parts, across * dice.random((int(size * dice.scale(0.02, 0.6)), dice.columns)))
 
 
 def gates(dice: Dice) -> Scene:

@@ -62,6 +62,24 @@ def settlements(dice: Dice) -> Scene:
     return Scene.of(bodies.side_by_side(dice, parts, 6 * gap))
 
 
+def towns(dice: Dice) -> Scene:
+    """A few cities and very many villages, each densest at its middle."""
+    dice.columns = max(dice.columns, 2)
+    count = int(dice.scale(15, 250) * dice.plenty**0.4)
+    sizes = dice.scale(3, 30) * (count / np.arange(1, count + 1)) ** dice.uniform(0.6, 1.1)
+    sizes = (sizes * min(1, 12_000 * dice.plenty / sizes.sum())).astype(int) + 4
+    widths = (sizes / sizes.mean()) ** dice.uniform(0, 0.5) * dice.scale(0.001, 0.04)
+    places = dice.random((count, dice.columns)) * count ** (1 / dice.columns)
+    touch = np.linalg.norm(places[:, None] - places, axis=2) < 4 * (widths[:, None] + widths)
+    cusp = dice.pick([0, 0.5, 1])
+    parts = [
+        places[town]
+        + widths[town] * dice.cloud(sizes[town]) * dice.exponential(size=(sizes[town], 1)) ** cusp
+        for town in np.flatnonzero(~np.tril(touch, -1).any(axis=1))
+    ]
+    return Scene.of(parts)
+
+
 def objects(dice: Dice) -> Scene:
     """Things on the ground as a laser sees them: in lines, with holes, and sparser far away."""
     dice.columns = 3

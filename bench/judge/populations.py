@@ -70,4 +70,12 @@ def unlike_densities(dice: Dice) -> Scene:
     for _ in range(dice.count(1, 4)):
         body = dice.pick(shapes)(dice, style, int(size * dice.scale(0.1, 5)) + 15)
         parts.append(body.moved(size=dice.scale(0.03, 0.4)))
-    return Scene.of(bodies.side_by_side(dice, parts, 1))
+    placed = bodies.side_by_side(dice, parts, 1)
+    if dice.chance(0.4):  # Far smaller ones, which are close beside the rest but plainly apart.
+        rows = np.vstack(placed)
+        way, width = dice.directions(1), np.ptp(rows, axis=0).max() * dice.scale(0.001, 0.02)
+        place = rows[np.argmax(rows @ way[0])] + way * width * dice.scale(15, 150)
+        for _ in range(dice.count(2, 3)):
+            placed.append(place + width * dice.cloud(dice.count(25, 200)))
+            place = place + way * width * dice.uniform(7, 20)
+    return Scene.of(placed)

@@ -9,12 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from judge import blemishes, drawn, instruments, places, populations
+from judge import blemishes, drawn, instruments, places, populations, views
 from judge.chance import Dice, Scene
 from quality import public
 from quality.score import LabelledSet
-
-MOST_ROWS = 120_000
 
 
 class Kind(NamedTuple):
@@ -25,45 +23,70 @@ class Kind(NamedTuple):
     bridges: float = 0
     turned: float = 0
     background: float = 0
+    most_rows: int = 120_000
+
+
+def in_plenty(draw: Callable[[Dice], Scene], odds: float) -> Kind:
+    """With so many rows that cells stand for most of them."""
+
+    def plentiful(dice: Dice) -> Scene:
+        dice.plenty = dice.scale(40, 250)
+        return draw(dice)
+
+    return Kind(plentiful, odds, turned=0.6, background=0.05, most_rows=400_000)
 
 
 KINDS = [
     Kind(drawn.gathering, 27, lumps=0.3, bridges=0.12, turned=0.4, background=0.2),
     Kind(drawn.ranks, 4, turned=0.3, background=0.1),
-    Kind(drawn.entwined, 10, lumps=0.1, turned=0.6, background=0.12),
-    Kind(drawn.patches, 7, bridges=0.3, turned=0.5, background=0.45),
+    Kind(drawn.entwined, 12, lumps=0.1, turned=0.6, background=0.12),
+    Kind(drawn.patches, 8, bridges=0.3, turned=0.5, background=0.45),
+    in_plenty(drawn.entwined, 0.9),
+    in_plenty(drawn.needles, 0.2),
+    in_plenty(drawn.ranks, 0.3),
     Kind(drawn.medley, 3, turned=0.4, background=0.2),
-    Kind(drawn.needles, 2, turned=0.3),
-    Kind(drawn.categories, 1.5),
+    Kind(drawn.needles, 3.5, turned=0.3),
+    Kind(drawn.categories, 1.2),
+    Kind(drawn.repeated_points, 1.5),
     Kind(drawn.handfuls, 2.5),
     Kind(drawn.runs, 1.5, background=0.15),
     Kind(drawn.archipelago, 1.5),
     Kind(populations.population, 20),
     Kind(instruments.specks, 12),
-    Kind(instruments.lone_clusters, 4),
+    in_plenty(instruments.specks, 0.3),
+    Kind(instruments.blinks, 2),
+    Kind(instruments.lone_clusters, 6),
+    Kind(instruments.survey, 0.8, most_rows=1_000_000),
     Kind(populations.long_tails, 1.2),
     Kind(instruments.gates, 6, lumps=0.2),
     Kind(instruments.droplets, 3),
     Kind(places.layout, 5, bridges=0.3),
     Kind(places.settlements, 2.5, background=0.1),
+    Kind(places.towns, 1.5, background=0.3),
     Kind(places.objects, 2),
     Kind(instruments.peaks_on_a_cloud, 4),
-    Kind(populations.unlike_densities, 3, turned=0.4, background=0.1),
+    Kind(populations.unlike_densities, 4, turned=0.4, background=0.1),
 ]
 
 # The share of scenes that are resampled from each public suite.
-PUBLIC_SHARES = {"shapes": 0.11, "measured": 0.07, "microscopy": 0.05, "cytometry": 0.006}
-# Its licence is not for training.
-UNLICENSED_SOURCE = "lidar"
-# Their clusters cross, which no valley shows.
-CROSSING = ("cross", "graph", "olympic", "z1", "twosplashes", "fuzzyx")
+PUBLIC_SHARES = {
+    "shapes": 0.1,
+    "measured": 0.065,
+    "microscopy": 0.05,
+    "cytometry": 0.006,
+    "domains": 0.1,
+}
+# The first's licence is not for training, and the second's classes do not show in a few columns.
+UNUSED_SOURCES = ("lidar", "texts")
+# Their clusters cross or run into each other, which no valley shows.
+SEAMLESS = ("cross", "graph", "olympic", "z1", "twosplashes", "fuzzyx", "pancreas_development")
 
 
 def generated(dice: Dice) -> Scene:
     kind = dice.pick(KINDS, [kind.odds for kind in KINDS])
     scene = kind.draw(dice)
-    if len(scene.rows) > MOST_ROWS:
-        scene = scene.only(dice.random(len(scene.rows)) < MOST_ROWS / len(scene.rows))
+    if len(scene.rows) > kind.most_rows:
+        scene = scene.only(dice.random(len(scene.rows)) < kind.most_rows / len(scene.rows))
     if (
         len(scene.rows) < 8
         or not np.ptp(scene.rows[scene.labels == scene.labels.max()], axis=0).any()
@@ -74,7 +97,10 @@ def generated(dice: Dice) -> Scene:
         (blemishes.bridges, kind.bridges),
         (blemishes.turned, kind.turned),
         (blemishes.squeezed, 0.15),
-        (blemishes.background, kind.background * (2 if dice.plenty > 1 else 1)),
+        (
+            blemishes.background,
+            kind.background * (2 if dice.plenty > 1 or dice.columns == 1 else 1),
+        ),
         (blemishes.clipped, 0.05),
         (blemishes.outliers, 0.12),
         (blemishes.in_more_columns, 0.25 if dice.columns == 1 else 0.04),
@@ -91,7 +117,7 @@ def lessons(suite: str) -> list[LabelledSet]:
     return [
         data
         for data in getattr(public, suite)()
-        if data.source != UNLICENSED_SOURCE and data.name.split("/")[-1] not in CROSSING
+        if data.source not in UNUSED_SOURCES and data.name.split("/")[-1] not in SEAMLESS
     ]
 
 
@@ -114,4 +140,7 @@ def scene_of(seed: tuple[int, ...], may_be_public: bool) -> tuple[Scene, str]:
     if suite is None or not may_be_public or not lessons(suite):
         return generated(dice), ""
     data = dice.pick(lessons(suite))
+    if suite == "domains":
+        scene = views.view(dice, data) or views.view(dice, data)
+        return (scene, data.source) if scene else (generated(dice), "")
     return resampled(dice, data, suite == "microscopy"), data.source

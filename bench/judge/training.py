@@ -33,10 +33,11 @@ STAGES = [
     # A draft, which shows the next stage which regions are hard.
     Stage("screen", examples.for_screen, 600, (32, 16), 5),
     Stage("screen", examples.for_screen, 9000, (48, 16), 12),
-    Stage("judge", examples.for_judge, 34_000, (96, 32), 12),
+    Stage("judge", examples.for_judge, 46_000, (128, 32), 18),
     Stage("member", examples.for_member, 400, (32, 16), 4),
-    Stage("member", examples.for_member, 5000, (48, 16), 14),
-    Stage("confidence", examples.for_confidence, 2500, (16, 16), 40),
+    Stage("member", examples.for_member, 7000, (48, 16), 14),
+    Stage("seam", examples.for_seam, 16_000, (64, 32), 20),
+    Stage("verdict", examples.for_verdict, 14_000, (48, 16), 30),
 ]
 
 
@@ -68,5 +69,5 @@ def as_source(networks: Networks) -> str:
     numbers = ", ".join(f"{number:.5g}" for number in networks.flat())
     lines = textwrap.wrap(numbers, 100, break_on_hyphens=False)
     return "\n".join(
-        ["// Written by `python bench/judge`. network.hpp gives the layout.", *lines, ""]
+        ["// Written by `python bench/judge`. base/network.hpp gives the layout.", *lines, ""]
     )

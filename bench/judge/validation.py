@@ -20,8 +20,8 @@ RESOLUTIONS = (0.25, 0.5, 1, 2, 4)
 # Sources whose sets share their subjects are left out together.
 FOLDS = (
     ("fcps", "wut", "ddpcr", "gis", "penguins", "smlm", "flowpeaks"),
-    ("graves", "sipu", "flow", "iris", "nieves"),
-    ("other", "umap", "tsne", "olive", "lidar"),
+    ("graves", "sipu", "flow", "markers", "iris", "nieves"),
+    ("other", "umap", "tsne", "cells", "images", "olive", "lidar"),
 )
 
 

@@ -54,11 +54,14 @@ void bind_study(py::module_& grid) {
              auto [seen, overlaps] = study.regions(view(weights), view(groups), count);
              return py::make_tuple(to_table(std::move(seen)), to_table(std::move(overlaps)));
            })
-      .def("outcome", [](Study& study, const Array<float>& weights) {
-        Study::Outcome found = study.outcome(view(weights), Runner(1));
-        return py::make_tuple(to_table(std::move(found.members)),
-                              to_table(std::move(found.clusters)), to_array(found.owners),
-                              to_array(found.rivals), to_array(found.labels));
+      .def("members",
+           [](Study& study, const Array<float>& weights) {
+             auto [seen, owners, rivals] = study.members(view(weights));
+             return py::make_tuple(to_table(std::move(seen)), to_array(owners), to_array(rivals));
+           })
+      .def("outcome", [](Study& study, const Array<float>& weights, bool united) {
+        auto [seen, labels, sides] = study.outcome(view(weights), united);
+        return py::make_tuple(to_table(std::move(seen)), to_array(labels), to_array(sides));
       });
   grid.attr("NETWORK_INPUTS") = Study::inputs();
 }

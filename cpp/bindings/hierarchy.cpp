@@ -1,6 +1,7 @@
 #include "hierarchy.hpp"
 
 #include "dynaclust/errors.hpp"
+#include "dynaclust/predict/shares.hpp"
 #include "dynaclust/tree/linkage.hpp"
 #include "dynaclust/tree/selection.hpp"
 
@@ -26,11 +27,22 @@ py::tuple spanned(const Array<float>& births, const Array<double>& mass,
                         to_array(std::move(tree.ranking)));
 }
 
+py::array shared_out(const Array<std::int32_t>& labels, const Array<double>& totals,
+                     const Array<std::int32_t>& around, const Array<float>& pulls,
+                     py::ssize_t clusters, const Runner& runner) {
+  py::array_t<double> table({labels.size(), clusters});
+  const Span<double> written{table.mutable_data(), std::size_t(table.size())};
+  without_gil(
+      [&] { share_out(view(labels), view(totals), view(around), view(pulls), written, runner); });
+  return table;
+}
+
 }  // namespace
 
 void bind_hierarchy(py::module_& module) {
   py::module_ hierarchy = module.def_submodule("hierarchy");
   hierarchy.def("span_basins", &spanned);
+  hierarchy.def("share_out", &shared_out);
   hierarchy.def(
       "label_basins", [](const Array<std::int32_t>& basins, const Array<std::int32_t>& label_of) {
         py::array_t<std::int32_t> labels(basins.size());

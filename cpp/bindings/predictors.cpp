@@ -95,11 +95,18 @@ py::tuple place(const Predictor& predictor, const py::array& points, const Runne
   });
 }
 
-template <typename Predictor>
-py::tuple surroundings(const Predictor& predictor, const py::array& points, const Runner& runner) {
-  const py::ssize_t width = std::is_same_v<Predictor, Atlas>
-                                ? 1 << std::min<py::ssize_t>(points.shape(1), kMostColumns)
-                                : 2;
+py::tuple place_at_sites(const SiteMap& map, const py::array& points, const Runner& runner) {
+  py::array_t<std::int32_t> sites(py::len(points));
+  const Span<std::int32_t> site_span{sites.mutable_data(), py::len(points)};
+  const py::tuple placed =
+      basins_and_levels(points, 1, [&](const auto& rows, auto basins, auto levels) {
+        map.place(rows, basins, levels, runner, site_span);
+      });
+  return py::make_tuple(placed[0], placed[1], sites);
+}
+
+py::tuple surroundings(const Atlas& predictor, const py::array& points, const Runner& runner) {
+  const py::ssize_t width = 1 << std::min<py::ssize_t>(points.shape(1), kMostColumns);
   return basins_and_levels(points, width, [&](const auto& rows, auto basins, auto pulls) {
     predictor.surroundings(rows, basins, pulls, runner);
   });
@@ -111,12 +118,12 @@ void bind_predictors(py::module_& grid) {
   py::class_<Atlas>(grid, "Atlas")
       .def(py::init(&to_atlas))
       .def("place", &place<Atlas>)
-      .def("surroundings", &surroundings<Atlas>);
+      .def("surroundings", &surroundings);
   py::class_<SiteMap, std::shared_ptr<SiteMap>>(grid, "SiteMap")
       .def(py::init(&to_site_map))
       .def("arguments", &site_map_arguments)
       .def("place", &place<SiteMap>)
-      .def("surroundings", &surroundings<SiteMap>);
+      .def("place_at_sites", &place_at_sites);
 }
 
 }  // namespace dynaclust::bindings

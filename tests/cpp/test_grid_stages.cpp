@@ -2,8 +2,10 @@
 #include <random>
 #include <set>
 
+#include "base/sorting.hpp"
 #include "check.hpp"
 #include "dynaclust/isa.hpp"
+#include "dynaclust/union_find.hpp"
 #include "grid/stages.hpp"
 #include "grid/watershed.hpp"
 
@@ -55,6 +57,33 @@ bool near(double a, double b, double share) {
 
 }  // namespace
 
+TEST(a_row_is_located_in_the_cell_that_holds_it) {
+  for (int columns = 1; columns <= 3; ++columns) {
+    const std::vector<double> values = scene(columns);
+    const Sites sites = proposed_for(values, columns).sites;
+    CellTree tree(sites.root, columns);
+    for (std::size_t site = 0; site < sites.all.size(); site += 7) {
+      tree.grow_to(sites.all[site].point, int(site % 40) - 5);
+    }
+    for (std::int32_t node = 0; node < tree.size(); ++node) tree.slot(node) = node;
+    tree.index();
+    const Rows<double> rows{values, columns};
+    CellTree::Batch batch;
+    for (std::size_t first = 0; first < rows.size(); first += batch.size) {
+      tree.locate(sites.frame, rows, first, rows.size(), batch);
+      for (std::size_t row = 0; row < batch.size; ++row) {
+        const CellTree::Node& leaf = tree[batch.slots[row]];
+        const Point point = sites.frame.place(&values[(first + row) * columns]);
+        const Point centre = tree.centre_of(leaf, batch.cells[row]);
+        CHECK(leaf.first_child == 0 && batch.cells[row] >= 0);
+        for (int axis = 0; axis < columns; ++axis) {
+          CHECK(std::abs(point[axis] - centre[axis]) * leaf.cells_per_unit <= 0.5001);
+        }
+      }
+    }
+  }
+}
+
 TEST(each_neuron_is_the_sites_of_one_cell) {
   on_each_grid([](const Proposed& proposed, const Grid& grid, int number) {
     const Sites& sites = proposed.sites;
@@ -74,6 +103,29 @@ TEST(each_neuron_is_the_sites_of_one_cell) {
       CHECK(own.size() == 1 && cells.insert(*own.begin()).second);
     }
   });
+}
+
+TEST(links_go_to_the_neurons_within_reach_with_every_instruction_set) {
+  const Isa usual = active_isa();
+  for (const Isa isa : supported_isas()) {
+    use_isa(isa_name(isa));
+    on_each_grid([](const Proposed& proposed, const Grid& grid, int number) {
+      for (std::int32_t index = 0; index < grid.size(); ++index) {
+        const Links links = grid.links[index];
+        for (int band = 0; band < kBands; ++band) {
+          const std::multiset<std::int32_t> linked(links.to, links.to + links.count[band]);
+          for (std::int32_t other = 0; other < grid.size(); ++other) {
+            const double weight =
+                kernel(proposed, 2 * number + band, grid.neurons[index], grid.neurons[other]);
+            // At the very rim, rounding decides.
+            if (other == index || (weight > 0 && weight < 1e-3)) continue;
+            CHECK(linked.count(other) == (weight > 0));
+          }
+        }
+      }
+    });
+  }
+  use_isa(isa_name(usual));
 }
 
 TEST(the_input_is_the_kernel_summed_over_all_neurons) {
@@ -96,10 +148,8 @@ TEST(the_inhibited_state_takes_euler_steps_of_the_field) {
     std::vector<std::vector<double>> w(size, std::vector<double>(size));
     std::vector<double> u;
     for (std::size_t i = 0; i < size; ++i) {
+      grid.around(i, [&](std::int32_t j, int length) { w[i][j] = kKernel.weight[0][length]; });
       w[i][i] = 1;
-      for (auto link = grid.first_link[i]; link < grid.first_link[i + 1]; ++link) {
-        w[i][grid.linked[link]] = kKernel.weight[0][grid.length[link]];
-      }
       for (std::size_t j = 0; j < size; ++j) {
         w[i][j] *= -constants::kInhibition * grid.neurons[j].mass / grid.neurons[i].input[0];
       }
@@ -124,17 +174,15 @@ TEST(a_node_has_the_mass_of_its_neurons_and_the_flow_of_the_links_that_leave_the
   on_each_grid([](const Proposed&, const Grid& grid, int) {
     const Watershed shed = watershed(grid, 0, field_state(grid, 0, true));
     for (const Watershed::Node& node : shed.nodes) {
-      const std::set<std::int32_t> inside(
-          shed.neurons.begin() + shed.first_neuron[node.first_basin],
-          shed.neurons.begin() + shed.first_neuron[node.last_basin]);
+      const auto first = shed.neurons.begin() + node.begin;
+      const std::set<std::int32_t> inside(first, first + node.size);
       double mass = 0, flow = 0;
       for (const std::int32_t index : inside) {
         mass += grid.neurons[index].mass;
-        for (auto link = grid.first_link[index]; link < grid.first_link[index + 1]; ++link) {
-          if (inside.count(grid.linked[link])) continue;
-          flow += kKernel.weight[0][grid.length[link]] * grid.neurons[index].mass *
-                  grid.neurons[grid.linked[link]].mass;
-        }
+        grid.around(index, [&](std::int32_t other, int length) {
+          if (inside.count(other)) return;
+          flow += kKernel.weight[0][length] * grid.neurons[index].mass * grid.neurons[other].mass;
+        });
       }
       CHECK(inside.count(node.peak) && near(node.mass, mass, 1e-4) &&
             near(node.outer.flow, flow, 1e-2));
@@ -163,6 +211,39 @@ TEST(even_cells_lend_the_density_that_their_rows_would_give) {
     }
   }
   CHECK(count > 20 && near(ratio / count, 1, 0.15));
+}
+
+TEST(seams_connect_all_clusters_and_only_likely_ones_close) {
+  for (int columns = 1; columns <= 3; ++columns) {
+    const Runner runner;
+    const Networks networks({});
+    Proposed proposed = proposed_for(scene(columns), columns);
+    const Settled settled(proposed, choose(proposed, networks, {}, runner), networks, runner);
+    UnionFind joined(settled.clusters.size());
+    for (const Seam& seam : settled.seams) joined.join(seam.sides[0], seam.sides[1]);
+    CHECK(settled.clusters.size() > 1 && joined.find(settled.clusters.size() - 1) == 0);
+  }
+  // A crumb is likely to belong to each of two clusters, and goes with the likelier alone.
+  std::vector<Cluster> clusters(4);
+  for (int at = 0; at < 4; ++at) clusters[at].kept = at ? 100 + at : 5;
+  std::vector<Seam> seams{
+      {{0, 1}, {}, 0, 0, 0, 0.5f}, {{0, 2}, {}, 0, 0, 0, 1}, {{2, 3}, {}, 0, 0, 0, -1}};
+  CHECK(close_seams(clusters, seams) == std::vector<std::int32_t>({0, 1, 0, 2}));
+  CHECK(clusters.size() == 3 && clusters[0].kept == 107 && seams.size() == 2);
+}
+
+TEST(sorting_by_digits_is_a_stable_sort) {
+  std::mt19937 random(0);
+  std::normal_distribution<float> normal;
+  for (const int size : {0, 1, 7, 100, 5000}) {
+    std::vector<std::pair<float, int>> items;
+    for (int at = 0; at < size; ++at)
+      items.push_back({std::floor(normal(random) * 300) + 0.5f, at});
+    auto expected = items;
+    std::sort(expected.begin(), expected.end());
+    sort_by(items, [](const auto& item) { return key_of(item.first); });
+    CHECK(items == expected);
+  }
 }
 
 TEST(a_network_is_its_plain_sums_with_every_instruction_set) {

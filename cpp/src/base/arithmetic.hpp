@@ -18,11 +18,20 @@ inline float lg(double value) {
   return whole + x * (1.4380676f + x * (-0.6746666f + x * (0.3179700f - x * 0.0813710f)));
 }
 
+// For powers within the range of a double.
+inline double power_of_two(int power) {
+  const std::uint64_t bits = std::uint64_t(power + 1023) << 52;
+  double value;
+  std::memcpy(&value, &bits, sizeof value);
+  return value;
+}
+
 // 2^power, to about 1e-4 of it.
 inline double two_to(double power) {
-  const double whole = std::floor(std::clamp(power, -1000.0, 1000.0));
-  const double x = std::clamp(power - whole, 0.0, 1.0);
-  return std::ldexp(1 + x * (0.6955020 + x * (0.2262698 + x * 0.0782282)), static_cast<int>(whole));
+  power = std::min(std::max(-1000.0, power), 1000.0);  // In this order NaN becomes the least.
+  const int whole = static_cast<int>(power + 1000) - 1000;
+  const double x = power - whole;
+  return (1 + x * (0.6955020 + x * (0.2262698 + x * 0.0782282))) * power_of_two(whole);
 }
 
 inline float probability(float log_odds) { return static_cast<float>(1 / (1 + two_to(-log_odds))); }

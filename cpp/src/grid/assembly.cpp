@@ -8,14 +8,12 @@ float level_of(float density, float highest) {
   return static_cast<float>(two_to(std::max(density - highest, -120.0f)));
 }
 
-SiteMap::Table tabulate(const Proposed& proposed, const Tree& tree,
-                        const std::vector<Membership>& memberships, float highest) {
-  const std::vector<double> masses = kept_masses(proposed.sites, memberships, tree.leaves.size());
-  std::vector<double> of_cluster(tree.clusters);
-  for (std::size_t leaf = 0; leaf < masses.size(); ++leaf)
-    of_cluster[tree.leaves[leaf].cluster] += masses[leaf];
+SiteMap::Table tabulate(const Proposed& proposed, const Tree& tree, const Memberships& memberships,
+                        float highest) {
   SiteMap::Table table;
-  table.points.reserve(memberships.size());
+  const auto make_room = [&](auto&... columns) { (columns.reserve(memberships.size()), ...); };
+  make_room(table.points, table.depths, table.basins, table.rivals, table.levels,
+            table.rival_shares, table.reaches);
   for (std::size_t index = 0; index < memberships.size(); ++index) {
     const WeighedSite& site = proposed.sites.all[index];
     const Membership& member = memberships[index];
@@ -23,7 +21,7 @@ SiteMap::Table tabulate(const Proposed& proposed, const Tree& tree,
     if (!member.is_noise) {
       // In a handful of rows, a site's own neighbours are in another cluster.
       const Leaf& leaf = tree.leaves[member.cluster];
-      const bool is_handful = of_cluster[leaf.cluster] < 4 * constants::kOwnNeighbours;
+      const bool is_handful = tree.masses[leaf.cluster] < 4 * constants::kOwnNeighbours;
       scale = is_handful ? float(leaf.scale) : std::min(scale, float(leaf.scale));
     }
     table.points.push_back(site.point);
@@ -39,7 +37,7 @@ SiteMap::Table tabulate(const Proposed& proposed, const Tree& tree,
 }
 
 std::vector<GridBasin> measure_basins(const Proposed& proposed, const Tree& tree,
-                                      const std::vector<Membership>& memberships, float highest) {
+                                      const Memberships& memberships, float highest) {
   const Frame& frame = proposed.sites.frame;
   std::vector<float> peaks(tree.leaves.size(), -std::numeric_limits<float>::infinity());
   std::vector<float> cluster_peaks = peaks;
@@ -83,8 +81,8 @@ std::vector<GridBasin> measure_basins(const Proposed& proposed, const Tree& tree
 
 }  // namespace
 
-GridModel assemble(const Proposed& proposed, const Tree& tree,
-                   const std::vector<Membership>& memberships, bool noise) {
+GridModel assemble(const Proposed& proposed, const Tree& tree, const Memberships& memberships,
+                   bool noise) {
   float highest = memberships[0].density, lowest = highest;
   for (const Membership& member : memberships) {
     highest = std::max(highest, member.density);

@@ -5,7 +5,7 @@
 
 namespace dynaclust {
 
-GridModel assemble(const Proposed& proposed, const Tree& tree,
-                   const std::vector<Membership>& memberships, bool noise);
+GridModel assemble(const Proposed& proposed, const Tree& tree, const Memberships& memberships,
+                   bool noise);
 
 }  // namespace dynaclust

@@ -1,5 +1,7 @@
 #include "grid/choice.hpp"
 
+#include "base/sorting.hpp"
+
 namespace dynaclust {
 
 using namespace constants;
@@ -15,8 +17,7 @@ std::vector<Proposal> proposals_above(const Landscapes& landscapes, double odds)
 }
 
 void sort_best_first(std::vector<Proposal>& proposals) {
-  std::stable_sort(proposals.begin(), proposals.end(),
-                   [](const Proposal& a, const Proposal& b) { return a.priority > b.priority; });
+  sort_by(proposals, [](const Proposal& proposal) { return ~key_of(proposal.priority); });
 }
 
 Choice pack(const Sites& sites, const ScaleSpace& space, const Landscapes& landscapes) {
@@ -26,41 +27,36 @@ Choice pack(const Sites& sites, const ScaleSpace& space, const Landscapes& lands
   sort_best_first(proposals);
   if (is_desperate && !proposals.empty()) proposals.resize(1);
   Choice choice{{}, std::vector<std::int32_t>(sites.all.size(), kNone)};
-  // The sites of sure regions that came second to one much like them. They start no cluster.
-  std::vector<char> is_claimed(sites.all.size());
+  std::vector<float> masses;  // Of the chosen.
   for (const Proposal& proposal : proposals) {
     const Region& region = *proposal.region;
-    const bool is_sure = region.odds > kSureOdds;
     // A narrow peak on a broad cloud: the judge is sure of both, and the smaller keeps its sites.
-    const auto nests = [&](const Region& small, const Region& large) {
-      return is_sure && kHostRatio * small.mass < large.mass;
+    const auto nests = [&](float small, float large) {
+      return region.odds > kSureOdds && kHostRatio * small < large;
     };
     const auto is_free = [&](std::int32_t owner) {
-      return owner == kNone || nests(region, *choice.chosen[owner].region);
+      return owner == kNone || nests(region.mass, masses[owner]);
     };
-    const auto each_site = [&](const auto& visit) {
-      for_each_site(space, *proposal.landscape, region, visit);
-    };
-    double taken = 0, free = 0;
-    each_site([&](std::int32_t site) {
+    // Most are a chosen region over again.
+    const std::int32_t at_peak = choice.owner[region.site];
+    if (!is_free(at_peak) && masses[at_peak] > kLargestPart * region.mass) continue;
+    double all = 0, taken = 0, free = 0;
+    for_some_sites(space, *proposal.landscape, region, [&](std::int32_t site, float times) {
       const std::int32_t owner = choice.owner[site];
+      const float mass = times * sites.all[site].mass;
+      all += mass;
       if (is_free(owner)) {
-        (is_claimed[site] && !is_sure ? taken : free) += sites.all[site].mass;
-      } else if (!nests(*choice.chosen[owner].region, region)) {
-        taken += sites.all[site].mass;
+        free += mass;
+      } else if (!nests(masses[owner], region.mass)) {
+        taken += mass;
       }
-      return is_sure || taken <= kMostTaken * region.mass;
     });
-    if (taken <= kMostTaken * region.mass && free >= kMostTaken * region.mass) {
-      each_site([&](std::int32_t site) {
-        if (is_free(choice.owner[site]))
-          choice.owner[site] = static_cast<std::int32_t>(choice.chosen.size());
-        return true;
-      });
-      choice.chosen.push_back(proposal);
-    } else if (is_sure && free > 0 && free < kMostTaken * region.mass) {
-      each_site([&](std::int32_t site) { return is_claimed[site] = true; });
-    }
+    if (taken > kMostTaken * all || free < kMostTaken * all) continue;
+    for_each_site(space, *proposal.landscape, region, [&](std::int32_t site) {
+      if (is_free(choice.owner[site]))
+        choice.owner[site] = static_cast<std::int32_t>(masses.size());
+    });
+    choice.chosen.push_back(proposal), masses.push_back(region.mass);
   }
   return choice;
 }

@@ -5,31 +5,34 @@ namespace dynaclust {
 
 using namespace constants;
 
-void Members::measure(Cluster& cluster, std::int32_t number) const {
+void Members::measure(Cluster& cluster, std::int32_t number, Walker& walker) const {
   const Landscape& landscape = *cluster.proposal.landscape;
   const Region& region = *cluster.proposal.region;
   const auto for_each_member = [&](const auto& visit) {
     for_each_site(space_, landscape, region, [&](std::int32_t site) {
-      if (owner_[site] == number) visit(site, sites_.all[site], at(finest_[site]));
-      return true;
+      if (owner_[site] != number) return;
+      visit(site, sites_.all[site], space_.grids[finest_[site].grid].neurons[finest_[site].neuron]);
     });
   };
   double variance = 0, rows = 0, own = 0, own_square = 0, own_scale = 0;
+  std::size_t members = 0;
   cluster.mass = 1e-20;
   for_each_member([&](std::size_t, const WeighedSite& site, const Neuron& finest) {
-    cluster.mass += site.mass, variance += site.variance, rows += site.rows;
+    cluster.mass += site.mass, variance += site.variance, rows += site.rows, ++members;
     own += site.mass * finest.own_density, own_square += site.mass * square(finest.own_density);
     own_scale += site.mass * finest.own_scale;
   });
   own /= cluster.mass, own_square /= cluster.mass, own_scale /= cluster.mass;
   const float log_lump = lg(variance / cluster.mass);
 
-  // The bandwidth at which the rest of the core best predicts each of its sites.
+  // The bandwidth at which the rest of the core best predicts each of a sample of its sites.
   constexpr int kTried = 14;
+  const std::size_t stride = members / 256 + 1;
+  std::size_t skipped = stride;
   const int last =
       std::clamp(static_cast<int>(own_scale + 2), landscape.scale, space_.scales() - 1);
   const int first = std::max({last + 1 - kTried, landscape.scale - 1, 0});
-  double densities[kTried]{}, core_own = 0;
+  double densities[kTried]{}, core_own = 0, sampled = 1e-20;
   Moments whole, core;
   cluster.origin = region.centre;
   cluster.per_unit = space_.cells_per_unit(last / kBands);
@@ -39,18 +42,17 @@ void Members::measure(Cluster& cluster, std::int32_t number) const {
     if (finest.own_density < own - 1e-3) return;
     core.add(point, site.mass);
     core_own += site.mass * finest.own_density;
-    Place place = finest_[index];
-    for (int scale = last; scale >= first; --scale) {
-      place = raised(place, scale / kBands);
-      densities[scale - first] +=
-          site.mass * (place.grid == scale / kBands ? at(place).density[scale % kBands]
-                                                    : space_.density_within(finest, scale));
+    if (++skipped < stride) return;
+    skipped = 0, sampled += site.mass;
+    walker.go_to(finest_[index]);
+    for (int scale = first; scale <= last; ++scale) {
+      densities[scale - first] += site.mass * walker.density(scale);
     }
   });
   core.mass = std::max(core.mass, 1e-20);
   double best = -Box::kFar;
   for (int scale = first; scale <= last; ++scale) {
-    const double density = densities[scale - first] / core.mass;
+    const double density = densities[scale - first] / sampled;
     const double log_count = density + space_.log_volume(float(scale)) - log_lump;
     const double merit = density + kSmoothingBias * log_count;
     if (scale > first && (merit <= best || log_count < lg(kOwnNeighbours / 2))) continue;
@@ -70,15 +72,13 @@ void Members::measure(Cluster& cluster, std::int32_t number) const {
       std::max(std::sqrt(count_at(cluster.core_density)) - std::sqrt(count_at(region.wall)), 0.0));
 
   const float dense = cluster.core_own_density;
-  // In bits: the sites fill their box, and it is hardly denser than they are or than its border.
-  cluster.is_level_with_background = setting_.coverage > -0.3f && dense < setting_.background + 1 &&
-                                     cluster.core_density < region.wall + 1.5f;
-  write_numbers<Cluster::kNumbers>(
+  // The last number compares it with the other clusters, and comes later.
+  write_numbers<Cluster::kNumbers - 1>(
       cluster.numbers, space_.dimensions == 1, space_.dimensions == 3, region.odds,
       region.whole_odds, region.part_odds,
       lg(saturated(square(cluster.mass) / (variance + 1e-30), 20 * kAmpleCount)),
-      lg(cluster.mass / setting_.mass), lg(std::max(rows / cluster.mass, 1.0)),
-      lg(saturated(count_at(cluster.core_density))),
+      lg(cluster.mass / setting_.mass), lg(std::max(1 - cluster.mass / region.mass, 0.0) + 1e-3),
+      lg(std::max(rows / cluster.mass, 1.0)), lg(saturated(count_at(cluster.core_density))),
       std::sqrt(std::max(own_square - square(own), 0.0)), region.wall - dense,
       // How much of its core's ellipsoid it fills: little if it is curved or hollow.
       lg(core.mass) - cluster.core.log_volume - space_.log_volume(float(last / kBands * kBands)) -

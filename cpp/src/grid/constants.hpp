@@ -6,8 +6,8 @@ namespace dynaclust::constants {
 
 // The wider kernel's radius, in cells. Less loses proposals to the cells' shape; more costs links.
 inline constexpr float kRadius = 2.4f;
-// A cell is looked into while it has this many neighbours, as the kernel counts them.
-inline constexpr float kNeighboursToSplit = 1.2f;
+// A cell is looked into while it has this many neighbours, as the narrower kernel counts them.
+inline constexpr float kNeighboursToSplit = 2.5f;
 // A site's own density is that at which it has this many.
 inline constexpr float kOwnNeighbours = 4;
 // Added to counts before their logarithm, so that none is minus infinity.
@@ -33,15 +33,24 @@ inline constexpr float kProminenceGain = 1.25f, kLargeSibling = 0.1f;
 
 // The screen's log odds, in bits, above which the judge hears a region.
 inline constexpr float kScreenOdds = -7;
+// It is not heard if one much like it has this many bits more.
+inline constexpr float kTwinMargin = 2;
 // The judge's log odds, in bits, at which a region is a cluster. At the second it is so sure that
 // the region may lie within another as sure, if that is this many times larger.
 inline constexpr float kClusterOdds = -3, kSureOdds = 0, kHostRatio = 4;
 // A region is passed over once this share of it is taken.
 inline constexpr float kMostTaken = 0.33f;
-// A cluster that is less sure than this, and that much smaller than the largest, is dropped.
-inline constexpr float kLeastConfidence = 0.05f;
+// A seam that is this many bits less dense than both its sides stays open, unheard.
+inline constexpr float kDeepestSeam = 7;
+// At these odds of being one, in bits, a piece may unite two larger ones.
+inline constexpr float kPlainOdds = 2;
+// To report a patch of noise is this many times as bad as to lose a cluster.
+inline constexpr float kFalseAlarm = 2;
 // With the user's bandwidth the judge is not asked, and a cluster needs this prominence.
 inline constexpr float kSignificant = 2;
+// Its members are this many bits denser than its border, or than the blur so many scales wider.
+inline constexpr float kHotspot = 0.5f;
+inline constexpr int kSurroundings = 9;
 // A cluster's bandwidth is the likeliest, leaning this far towards larger counts.
 inline constexpr float kSmoothingBias = 0.12f;
 
@@ -49,8 +58,8 @@ inline constexpr float kSmoothingBias = 0.12f;
 inline constexpr float kLeastPart = 0.01f, kLargestPart = 0.6f;
 // How much a doubling of size counts, in bits, in the order of splits and in that of merges.
 inline constexpr float kSplitSizePower = 0.25f, kMergeSizePower = 0.8f;
-// How much a cluster's log odds of matching a true one count in both.
-inline constexpr float kConfidencePower = 0.6f;
+// How much the odds count in them: those on the cluster that is split, and those on the seam.
+inline constexpr float kOddsPower = 0.5f;
 // The dial: the strength of the merges that are made at once below 1, and of the splits that are
 // made at once above it, and the bits by which both change as the resolution doubles.
 inline constexpr float kWeakestMerge = 1, kWeakestSplit = -3, kDialBits = 2.5f;

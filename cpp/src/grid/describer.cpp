@@ -1,8 +1,59 @@
 #include "grid/describer.hpp"
 
+#include "base/simd/quad.hpp"
+
 namespace dynaclust {
 
 using namespace constants;
+
+void Describer::add(const Neuron& neuron, const Point& origin, Sums& sums) const {
+  const float mass = neuron.mass, here = neuron.density[band_], volume = log_volume_;
+  sums.moments.add(offset(neuron.centre, origin, per_unit_), mass);
+  const Neuron* above[4]{&neuron};
+  for (int up = 1; up < 4; ++up) {
+    above[up] = &space_.grids[std::max(landscape_.grid() - up, 0)].neurons[above[up - 1]->parent];
+  }
+  // In the order of Sum.
+  const Quad terms[]{{neuron.borrowed / neuron.input[0], neuron.input[band_],
+                      1 / neuron.input[band_], here + volume},
+                     {square(here + volume), neuron.own_density + volume,
+                      neuron.own_square + volume * (2 * neuron.own_density + volume),
+                      square(neuron.density[band_ + 2] - here)},
+                     Quad{above[3]->density[band_], above[2]->density[band_],
+                          above[1]->density[band_], above[1 - band_]->density[1 - band_]} -
+                         here,
+                     load_quad(neuron.density + band_ + 1) - here};
+  for (int at = 0; at < kSums; at += 4) {
+    store_quad(sums.of + at, load_quad(sums.of + at) + mass * terms[at / 4]);
+  }
+}
+
+void Describer::sum_up(const std::vector<std::int32_t>& proposed) {
+  const std::vector<Node>& nodes = shed_.nodes;
+  // Each whole that holds a proposal is summed, since descriptions look across borders.
+  for (std::int32_t node : proposed) {
+    for (; node != kNone && summed_[node].origin == kNone; node = nodes[node].parent) {
+      summed_[node].origin = nodes[node].peak;
+    }
+  }
+  for (std::size_t node = nodes.size(); node-- > 0;) {
+    if (nodes[node].parent != kNone) summed_[node].origin = summed_[nodes[node].parent].origin;
+  }
+  std::int32_t count = 0;
+  for (Summed& node : summed_) node.place = count, count += node.origin != kNone;
+  sums_.resize(count);
+  for (std::int32_t index = 0; index < grid_.size(); ++index) {
+    const auto [place, origin] = summed_[shed_.basin_of[index]];
+    if (origin != kNone) add(grid_.neurons[index], grid_.neurons[origin].centre, sums_[place]);
+  }
+  for (std::size_t node = 0; node < nodes.size(); ++node) {
+    if (summed_[node].origin == kNone || nodes[node].parent == kNone) continue;
+    const Sums& part = sums_[summed_[node].place];
+    Sums& whole = sums_[summed_[nodes[node].parent].place];
+    whole.moments += part.moments;
+    for (int sum = 0; sum < kSums; ++sum) whole.of[sum] += part.of[sum];
+  }
+}
 
 Region Describer::describe(const Node& node, float* numbers) const {
   const Neuron& peak = grid_.neurons[node.peak];
@@ -23,8 +74,7 @@ Region Describer::describe(const Node& node, float* numbers) const {
 
   const double density = mean(node, kDensity), own = mean(node, kOwn);
   const double absolute_own = own - log_volume_;
-  const Point peak_at =
-      offset(peak.centre, grid_.neurons[origin_[node.first_basin]].centre, per_unit_);
+  const Point peak_at = offset(peak.centre, grid_.neurons[summed(node).origin].centre, per_unit_);
   const auto rise = [&](int step) { return mean(node, kRise + step); };
   write_numbers<Landscape::kOwnNumbers>(
       numbers,
@@ -61,9 +111,10 @@ Region Describer::describe(const Node& node, float* numbers) const {
   for (int axis = 0; axis < kMostColumns; ++axis) {
     centre[axis] += (ellipsoid.mean[axis] - peak_at[axis]) / per_unit_;
   }
-  return {shed_.first_neuron[node.first_basin],
-          shed_.first_neuron[node.last_basin],
+  return {node.begin,
+          node.begin + node.size,
           node.peak,
+          peak.middle_site(),
           kNone,
           centre,
           node.mass,

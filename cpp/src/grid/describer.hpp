@@ -7,13 +7,13 @@
 
 namespace dynaclust {
 
-// Describes the nodes of one watershed, from running sums over its basins.
+// Describes the nodes of one watershed, from sums over their neurons.
 class Describer {
  public:
   using Node = Watershed::Node;
 
   Describer(const ScaleSpace& space, const Setting& setting, const Landscape& landscape,
-            const Watershed& shed, const std::vector<char>& proposed)
+            const Watershed& shed, const std::vector<std::int32_t>& proposed)
       : space_(space),
         setting_(setting),
         landscape_(landscape),
@@ -22,31 +22,13 @@ class Describer {
         band_(landscape.scale % kBands),
         per_unit_(space.cells_per_unit(landscape.grid())),
         log_volume_(space.log_volume(landscape.scale)),
-        place_(shed.basins.size() + 1),
-        origin_(shed.basins.size()) {
-    running_.emplace_back();
-    for (std::size_t index = shed.nodes.size(); index-- > 0;) {
-      const Node& root = shed.nodes[index];
-      if (root.parent != kNone || !proposed[index]) continue;
-      for (std::int32_t basin = root.first_basin; basin < root.last_basin; ++basin) {
-        place_[basin] = static_cast<std::int32_t>(running_.size()) - 1;
-        origin_[basin] = root.peak;
-        Sums sums = running_.back();
-        for (std::int32_t at = shed.first_neuron[basin]; at < shed.first_neuron[basin + 1]; ++at) {
-          add(grid_.neurons[shed.neurons[at]], grid_.neurons[root.peak].centre, sums);
-        }
-        running_.push_back(sums);
-      }
-    }
+        summed_(shed.nodes.size(), {kNone, kNone}) {
+    sum_up(proposed);
   }
 
   Region describe(const Node& node, float* numbers) const;
 
  private:
-  // The scales, counted from a region's own, at which its density is compared.
-  static constexpr int kSteps[]{-6, -4, -2, -1, 1, 2, 3, 4};
-  static constexpr int kStepCount = std::size(kSteps);
-
   // Sums over neurons, weighted by mass. Densities are logs of the mass under the kernel.
   enum Sum {
     kBorrowed,
@@ -57,44 +39,23 @@ class Describer {
     kOwn,
     kOwnSquare,
     kUneven,
-    kRise,
-    kSums = kRise + kStepCount
+    kRise,  // To the scales -6, -4, -2, -1, 1, 2, 3 and 4 from its own.
+    kSums = kRise + 8
   };
 
   struct Sums {
     Moments moments;
-    double of[kSums]{};
+    float of[kSums]{};
+  };
+  // Where a node's sums are, if any proposal needs them, and the neuron that its moments lie about.
+  struct Summed {
+    std::int32_t place, origin;
   };
 
-  void add(const Neuron& neuron, const Point& origin, Sums& sums) const {
-    const double mass = neuron.mass;
-    const float here = neuron.density[band_], volume = log_volume_;
-    sums.moments.add(offset(neuron.centre, origin, per_unit_), mass);
-    sums.of[kBorrowed] += mass * neuron.borrowed / neuron.input[0];
-    sums.of[kInput] += mass * neuron.input[band_];
-    sums.of[kArea] += neuron.mass / neuron.input[band_];
-    sums.of[kDensity] += mass * (here + volume);
-    sums.of[kSquare] += mass * square(here + volume);
-    sums.of[kOwn] += mass * (neuron.own_density + volume);
-    sums.of[kOwnSquare] +=
-        mass * (neuron.own_square + double{volume} * (2 * neuron.own_density + volume));
-    sums.of[kUneven] += mass * square(neuron.density[band_ + 2] - here);
-    const Neuron* above[4]{&neuron};
-    for (int up = 1, number = landscape_.grid(); up < 4; ++up) {
-      above[up] = number ? &space_.grids[--number].neurons[above[up - 1]->parent] : above[up - 1];
-    }
-    for (int step = 0; step < kStepCount; ++step) {
-      const int at = band_ + kSteps[step];
-      const float there = at >= 0 ? neuron.density[at] : above[(1 - at) / 2]->density[at & 1];
-      sums.of[kRise + step] += mass * (there - here);
-    }
-  }
-
-  const Sums& before(const Node& node) const { return running_[place_[node.first_basin]]; }
-  const Sums& after(const Node& node) const { return running_[place_[node.last_basin - 1] + 1]; }
-  double total(const Node& node, int sum) const {
-    return after(node).of[sum] - before(node).of[sum];
-  }
+  void sum_up(const std::vector<std::int32_t>& proposed);
+  void add(const Neuron& neuron, const Point& origin, Sums& sums) const;
+  const Summed& summed(const Node& node) const { return summed_[&node - shed_.nodes.data()]; }
+  double total(const Node& node, int sum) const { return sums_[summed(node).place].of[sum]; }
   double mean(const Node& node, int sum) const { return total(node, sum) / node.mass; }
   double deviation(double mean_square, double mean) const {
     return std::sqrt(std::max(mean_square - square(mean), 0.0));
@@ -104,7 +65,7 @@ class Describer {
     return two_to(mean(node, kDensity)) + (1 - constants::kCountFloor) * node.variance / node.mass;
   }
   Ellipsoid shape(const Node& node) const {
-    return {after(node).moments - before(node).moments, 1.0 / 24, space_.dimensions};
+    return {sums_[summed(node).place].moments, 1.0 / 24, space_.dimensions};
   }
   // How much better two Gaussians fit the node's sides than one fits it, in bits for each row.
   double gain_of_split(const Node& node) const {
@@ -140,8 +101,8 @@ class Describer {
   const int band_;
   const double per_unit_;
   const float log_volume_;
-  std::vector<Sums> running_;
-  std::vector<std::int32_t> place_, origin_;  // For each basin: in `running_`, and of its moments.
+  std::vector<Summed> summed_;
+  std::vector<Sums> sums_;
 };
 
 }  // namespace dynaclust

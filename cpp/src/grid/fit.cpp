@@ -15,16 +15,15 @@ Proposed read_and_propose(const std::function<void(Survey&)>& read_rows, double 
   const int first_depth = std::min({sites.root.depth, sites.asked_depth.value_or(0), -3});
   found.space = blur_at_every_scale(sites, first_depth, runner);
   found.setting = survey_setting(sites, found.space);
-  std::optional<int> only_scale;
-  if (sites.asked_depth) only_scale = kBands * (*sites.asked_depth - first_depth);
-  found.landscapes = propose(found.space, found.setting, only_scale, runner);
+  if (sites.asked_depth) found.only_scale = kBands * (*sites.asked_depth - first_depth);
+  found.landscapes = propose(found.space, found.setting, found.only_scale, runner);
   return found;
 }
 
 Members choose(Proposed& proposed, const Networks& networks, const GridOptions& options,
                const Runner& runner) {
-  if (options.bandwidth > 0) {
-    judge_by_prominence(proposed.landscapes);
+  if (proposed.only_scale) {
+    judge_by_prominence(proposed.landscapes, *proposed.only_scale);
   } else {
     Hearing(proposed.space, networks.screen, proposed.landscapes, runner)
         .judge(networks.judge, runner);
@@ -33,38 +32,24 @@ Members choose(Proposed& proposed, const Networks& networks, const GridOptions& 
     if (landscape.inhibited && !options.inhibition) landscape.regions.clear();
   }
   Choice choice = pack(proposed.sites, proposed.space, proposed.landscapes);
-  require(!choice.chosen.empty(), "a bandwidth of ", options.bandwidth,
-          " is too small: no three rows lie within reach of each other");
   return {proposed.sites, proposed.space, proposed.setting, std::move(choice), runner};
-}
-
-std::vector<double> kept_masses(const Sites& sites, const std::vector<Membership>& memberships,
-                                std::size_t clusters) {
-  std::vector<double> masses(clusters);
-  for (std::size_t site = 0; site < memberships.size(); ++site) {
-    if (!memberships[site].is_noise) masses[memberships[site].cluster] += sites.all[site].mass;
-  }
-  return masses;
 }
 
 GridModel fit_grid(const std::function<void(Survey&)>& read_rows, const GridOptions& options,
                    const Runner& runner) {
   const Networks networks(options.weights);
   Proposed proposed = read_and_propose(read_rows, options.bandwidth, runner);
-  const Members members = choose(proposed, networks, options, runner);
-  std::vector<Membership> memberships = members.decide(networks.member, runner);
-
-  const std::size_t count = members.clusters().size();
-  const std::vector<double> kept = kept_masses(proposed.sites, memberships, count);
-  std::vector<float> confidences(count);
-  networks.confidence.run(
-      0, count, Members::kConfidenceNumbers,
-      [&](std::size_t at, float* numbers) { members.describe_cluster(at, kept[at], numbers); },
-      [&](std::size_t at, const float* odds) { confidences[at] = probability(*odds); });
-
-  const Tree tree =
-      grow_tree(proposed, members.clusters(), confidences, options, memberships, runner);
-  return assemble(proposed, tree, memberships, options.noise);
+  Settled settled(proposed, choose(proposed, networks, options, runner), networks, runner);
+  // At the user's bandwidth every significant peak is a cluster.
+  const bool is_automatic = !proposed.only_scale;
+  if (is_automatic) settled.unite_pieces();
+  settled.give_verdicts(networks.verdict, is_automatic);
+  // Where that bandwidth shows no peak at all, every row is noise.
+  Cluster& first = settled.clusters[0];
+  if (!is_automatic && options.noise)
+    first.is_noise = first.proposal.landscape->scale != proposed.only_scale;
+  const Tree tree = grow_tree(proposed, settled, options, runner);
+  return assemble(proposed, tree, settled.memberships, options.noise);
 }
 
 std::vector<std::int32_t> cluster_on_grid(const Rows<double>& rows, const GridOptions& options,

@@ -9,11 +9,8 @@ using namespace constants;
 Hearing::Hearing(const ScaleSpace& space, const Network& screen, Landscapes& landscapes,
                  const Runner& runner)
     : space_(space), landscapes_(landscapes) {
-  std::vector<std::pair<const Landscape*, Region*>> all;
-  for (Landscape& landscape : landscapes) {
-    for (Region& region : landscape.regions) all.push_back({&landscape, &region});
-  }
-  runner.parallel_blocks(all.size(), 512, [&](std::size_t begin, std::size_t end) {
+  const auto all = regions_by_place(landscapes);
+  runner.parallel_blocks(all.size(), 256, [&](std::size_t begin, std::size_t end) {
     screen.run(
         begin, end, kRegionNumbers,
         [&](std::size_t at, float* numbers) {
@@ -21,20 +18,36 @@ Hearing::Hearing(const ScaleSpace& space, const Network& screen, Landscapes& lan
         },
         [&](std::size_t at, const float* odds) { all[at].second->odds = *odds; });
   });
+  Holders holders(landscapes.size());
   for (const auto& [landscape, region] : all) {
-    const bool passes = region->odds > kScreenOdds;
-    // Parents come first.
-    region->candidate = passes                    ? static_cast<std::int32_t>(candidates_.size())
-                        : region->parent == kNone ? kNone
-                                                  : landscape->regions[region->parent].candidate;
-    if (passes) candidates_.push_back({landscape, region});
+    if (region->odds <= kScreenOdds) continue;
+    std::vector<std::int32_t>& own = holders[landscape - landscapes.data()];
+    own.resize(landscape->regions.size(), kNone);
+    own[region - landscape->regions.data()] = static_cast<std::int32_t>(candidates_.size());
+    candidates_.push_back({landscape, region});
   }
-  compare_rivals(runner);
+  for (std::size_t at = 0; at < landscapes.size(); ++at) {
+    std::vector<std::int32_t>& own = holders[at];
+    for (std::size_t region = 0; region < own.size(); ++region) {
+      for (auto above = landscapes[at].regions[region].parent;
+           own[region] == kNone && above != kNone; above = landscapes[at].regions[above].parent) {
+        own[region] = own[above];
+      }
+    }
+  }
+  compare_rivals(holders, runner);
   find_what_is_usual();
+  const auto is_outdone = [](const Candidate& candidate) {
+    const bool outdone = candidate.region->odds < candidate.twin.odds - kTwinMargin;
+    if (outdone) candidate.region->odds = kScreenOdds;
+    return outdone;
+  };
+  candidates_.erase(std::remove_if(candidates_.begin(), candidates_.end(), is_outdone),
+                    candidates_.end());
 }
 
 // Each candidate meets those that hold its peak, on the coarser grids and the next finer ones.
-void Hearing::compare_rivals(const Runner& runner) {
+void Hearing::compare_rivals(const Holders& holders, const Runner& runner) {
   constexpr int kFiner = 2;
   constexpr float kTwinRatio = 0.4f, kSpeckRatio = 3;  // In bits.
   using Best = Candidate::Best;
@@ -49,27 +62,29 @@ void Hearing::compare_rivals(const Runner& runner) {
     std::int32_t above;
   };
   std::vector<Rival> rivals;
+  rivals.reserve(candidates_.size());
   for (const Candidate& candidate : candidates_) {
     const std::int32_t parent = candidate.region->parent;
-    rivals.push_back({candidate.region->odds, lg(candidate.region->mass),
-                      parent == kNone ? kNone : candidate.landscape->regions[parent].candidate});
+    rivals.push_back(
+        {candidate.region->odds, lg(candidate.region->mass),
+         parent == kNone ? kNone : holders[candidate.landscape - landscapes_.data()][parent]});
   }
   std::vector<std::vector<std::array<Best, 2>>> within(runner.threads());
-  runner.parallel_blocks(candidates_.size(), 256, [&](std::size_t begin, std::size_t end) {
+  runner.parallel_blocks(candidates_.size(), 128, [&](std::size_t begin, std::size_t end) {
     auto& parts_and_specks = within[Runner::worker()];
     parts_and_specks.resize(candidates_.size());
     for (std::size_t index = begin; index < end; ++index) {
       Candidate& own = candidates_[index];
-      const int home = own.landscape->grid();
-      int grid = std::min(home + kFiner, static_cast<int>(space_.grids.size()) - 1);
-      std::int32_t neuron;
-      while ((neuron = counterpart(space_, home, own.region->peak, grid)) == kNone) --grid;
+      int grid = own.landscape->grid();
+      std::int32_t neuron = own.region->peak;
+      for (int step = 0; step < kFiner && space_.grids[grid].neurons[neuron].is_split(); ++step) {
+        neuron = space_.grids[grid++].neurons[neuron].heaviest_child;
+      }
       for (; grid >= 0; neuron = space_.grids[grid--].neurons[neuron].parent) {
-        for (int at = 2 * kBands * grid; at < 2 * kBands * (grid + 1); ++at) {
-          const Landscape& landscape = landscapes_[at];
-          if (landscape.regions.empty() || landscape.region_of[neuron] == kNone) continue;
-          for (auto other = landscape.regions[landscape.region_of[neuron]].candidate;
-               other != kNone; other = rivals[other].above) {
+        for (int at = kLandscapesPerGrid * grid; at < kLandscapesPerGrid * (grid + 1); ++at) {
+          if (holders[at].empty() || landscapes_[at].region_of[neuron] == kNone) continue;
+          for (auto other = holders[at][landscapes_[at].region_of[neuron]]; other != kNone;
+               other = rivals[other].above) {
             const float ratio = rivals[other].log_mass - rivals[index].log_mass;
             if (ratio > kTwinRatio) {
               offer(own.whole, {rivals[other].odds, ratio});
@@ -124,7 +139,7 @@ void Hearing::describe(const Candidate& candidate, float* numbers) const {
 }
 
 void Hearing::judge(const Network& network, const Runner& runner) {
-  runner.parallel_blocks(candidates_.size(), 256, [&](std::size_t begin, std::size_t end) {
+  runner.parallel_blocks(candidates_.size(), 128, [&](std::size_t begin, std::size_t end) {
     network.run(
         begin, end, kNumbers,
         [&](std::size_t at, float* numbers) { describe(candidates_[at], numbers); },
@@ -137,11 +152,12 @@ void Hearing::judge(const Network& network, const Runner& runner) {
   });
 }
 
-void judge_by_prominence(Landscapes& landscapes) {
+void judge_by_prominence(Landscapes& landscapes, int scale) {
   for (Landscape& landscape : landscapes) {
     for (Region& region : landscape.regions) {
       const float margin = std::min(region.prominence, 2 * kSignificant - region.inner_prominence);
-      region.odds = kClusterOdds + margin - kSignificant * (landscape.inhibited ? 3 : 1);
+      // The first landscape's one region is a last resort.
+      region.odds = landscape.scale == scale ? kClusterOdds + margin - kSignificant : -1e30f;
     }
   }
 }

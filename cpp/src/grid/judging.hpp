@@ -2,7 +2,7 @@
 // hears those that pass, and also what the screen thought of their rivals.
 #pragma once
 
-#include "grid/networks.hpp"
+#include "base/network.hpp"
 #include "grid/proposals.hpp"
 
 namespace dynaclust {
@@ -22,7 +22,7 @@ class Hearing {
  public:
   static constexpr int kNumbers = kRegionNumbers + 15;
 
-  // Sets every region's odds to the screen's.
+  // Sets every region's odds to the screen's. Of several much alike, only the best are heard.
   Hearing(const ScaleSpace& space, const Network& screen, Landscapes& landscapes,
           const Runner& runner);
 
@@ -35,7 +35,9 @@ class Hearing {
   struct Spread {
     double mean = 0, deviation = 0;
   };
-  void compare_rivals(const Runner& runner);
+  // For each region of each landscape, the least candidate that holds it or is it.
+  using Holders = std::vector<std::vector<std::int32_t>>;
+  void compare_rivals(const Holders& holders, const Runner& runner);
   void find_what_is_usual();
   float log_width(const Candidate& candidate) const;
 
@@ -48,6 +50,6 @@ class Hearing {
 };
 
 // For a bandwidth that the user set: the clusters are its significant peaks.
-void judge_by_prominence(Landscapes& landscapes);
+void judge_by_prominence(Landscapes& landscapes, int scale);
 
 }  // namespace dynaclust

@@ -6,9 +6,7 @@ namespace {
 
 // Of the regions that hold the neuron, the nearest in mass.
 const Region* nearest_in_mass(const Landscape& landscape, std::int32_t neuron, float mass) {
-  if (neuron == kNone || landscape.regions.empty() || landscape.region_of[neuron] == kNone) {
-    return nullptr;
-  }
+  if (landscape.regions.empty() || landscape.region_of[neuron] == kNone) return nullptr;
   const Region* region = &landscape.regions[landscape.region_of[neuron]];
   while (region->parent != kNone &&
          double{landscape.regions[region->parent].mass} * region->mass < square<double>(mass)) {
@@ -19,31 +17,31 @@ const Region* nearest_in_mass(const Landscape& landscape, std::int32_t neuron, f
 
 }  // namespace
 
-std::int32_t counterpart(const ScaleSpace& space, int from, std::int32_t index, int to) {
-  for (; from > to; --from) index = space.grids[from].neurons[index].parent;
-  for (; from < to && index != kNone; ++from)
-    index = space.grids[from].neurons[index].heaviest_child;
-  return index;
-}
-
 void describe_region(const ScaleSpace& space, const Landscapes& landscapes,
                      const Landscape& landscape, const Region& region, float* numbers) {
   const std::size_t index = &region - landscape.regions.data();
   numbers = std::copy_n(&landscape.own_numbers[index * Landscape::kOwnNumbers],
                         Landscape::kOwnNumbers, numbers);
   const double per_spread = square(space.cells_per_unit(landscape.grid())) / (region.spread + 0.25);
-  // Steps of scale, and whether to look under the other inhibition.
-  constexpr std::pair<int, bool> kPlaces[kLikenesses]{{-2, false}, {-1, false}, {1, false},
-                                                      {2, false},  {3, false},  {5, false},
-                                                      {0, true},   {1, true}};
-  for (const auto& [step, switched] : kPlaces) {
+  // The neurons at its peak, from the grid before its own to three after, if they reach there.
+  const int home = landscape.grid();
+  std::int32_t path[5]{space.grids[home].neurons[region.peak].parent, region.peak};
+  for (int at = 2; at < 5; ++at) {
+    path[at] = path[at - 1] == kNone
+                   ? kNone
+                   : space.grids[home + at - 2].neurons[path[at - 1]].heaviest_child;
+  }
+  const auto at_rest = [&](int step) {
     const int scale = std::max(landscape.scale + step, 0);
-    const Region* like = nullptr;
-    if (scale < space.scales()) {
-      const Landscape& other = landscapes[2 * scale + (landscape.inhibited != switched)];
-      like = nearest_in_mass(other, counterpart(space, landscape.grid(), region.peak, other.grid()),
-                             region.mass);
-    }
+    return scale / kBands * kLandscapesPerGrid + scale % kBands;
+  };
+  const int inhibited = home * kLandscapesPerGrid + kBands;
+  for (const int other :
+       {at_rest(-2), at_rest(-1), at_rest(1), at_rest(2), at_rest(3), at_rest(5),
+        landscape.inhibited ? at_rest(0) : inhibited, inhibited + kLandscapesPerGrid}) {
+    const std::int32_t neuron = path[other / kLandscapesPerGrid - home + 1];
+    const Region* const like =
+        neuron == kNone ? nullptr : nearest_in_mass(landscapes[other], neuron, region.mass);
     if (like) {
       const float ratio = std::min(like->mass, region.mass) / std::max(like->mass, region.mass);
       write_numbers<kLikenessNumbers>(

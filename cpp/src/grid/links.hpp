@@ -1,11 +1,11 @@
-// Linking the neurons of a new grid.
+// Which neurons lie within the kernel of each other.
 #pragma once
 
 #include "grid/scale_space.hpp"
 
 namespace dynaclust {
 
-// `fine` holds the children of `coarse`, in cells of which there are `per_unit` to a unit.
-void link(const Grid& coarse, double per_unit, Grid& fine, const Runner& runner);
+// Links the neurons of the last grid, given the links of the one before.
+void link_last_grid(ScaleSpace& space, const Runner& runner);
 
 }  // namespace dynaclust

@@ -6,7 +6,7 @@
 
 namespace dynaclust {
 
-// Sums, which add and subtract. Take them about a point near the others.
+// Sums, which add up. Take them about a point near the others.
 struct Moments {
   double mass = 0, sum[3]{}, products[6]{};  // xx, yy, zz, xy, xz, yz
 
@@ -20,11 +20,10 @@ struct Moments {
     products[4] += weight * point[0] * point[2];
     products[5] += weight * point[1] * point[2];
   }
-  Moments operator-(Moments other) const {
-    other.mass = mass - other.mass;
-    for (int at = 0; at < 3; ++at) other.sum[at] = sum[at] - other.sum[at];
-    for (int at = 0; at < 6; ++at) other.products[at] = products[at] - other.products[at];
-    return other;
+  void operator+=(const Moments& other) {
+    mass += other.mass;
+    for (int at = 0; at < 3; ++at) sum[at] += other.sum[at];
+    for (int at = 0; at < 6; ++at) products[at] += other.products[at];
   }
 };
 
@@ -51,10 +50,12 @@ class Ellipsoid {
                              xz * yz - xy * zz, xy * yz - xz * yy, xy * xz - xx * yz};
     const double determinant =
         std::max(xx * cofactors[0] + xy * cofactors[3] + xz * cofactors[4], 1e-12 * xx * yy * zz);
-    for (int at = 0; at < 6; ++at) inverse_[at] = cofactors[at] / determinant;
+    const double per_determinant = 1 / determinant;
+    for (int at = 0; at < 6; ++at) inverse_[at] = cofactors[at] * per_determinant;
     log_volume = lg(determinant) / 2;
     double narrowness = 0;
-    for (int axis = 0; axis < dimensions; ++axis) narrowness += std::abs(inverse_[axis]);
+    for (int axis = 0; axis < 3; ++axis)
+      narrowness += std::abs(inverse_[axis]) * (axis < dimensions);
     log_length = lg(spread) / 2, log_width = -lg(narrowness) / 2;
   }
 

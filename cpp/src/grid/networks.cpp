@@ -16,6 +16,7 @@ Networks::Networks(Span<const float> weights)
       screen(unread),
       judge(unread),
       member(unread),
-      confidence(unread) {}
+      seam(unread),
+      verdict(unread) {}
 
 }  // namespace dynaclust

@@ -1,4 +1,4 @@
-// The grid's four networks. bench/judge trains them.
+// The grid's five networks. bench/judge trains them.
 #pragma once
 
 #include "base/network.hpp"
@@ -12,7 +12,8 @@ struct Networks {
   Span<const float> unread;
   Network screen, judge;  // A region's log odds of being a cluster, in bits.
   Network member;         // A site's, of being its cluster's, a rival's or noise.
-  Network confidence;     // A finished cluster's, of matching a true one.
+  Network seam;           // Two touching clusters', of being one.
+  Network verdict;  // A finished cluster's, of matching a true one, being amiss or being noise.
 };
 
 }  // namespace dynaclust

@@ -1,5 +1,6 @@
 #include "grid/proposals.hpp"
 
+#include "base/sorting.hpp"
 #include "grid/describer.hpp"
 
 namespace dynaclust {
@@ -44,46 +45,44 @@ bool is_worth_judging(const ScaleSpace& space, const Landscape& landscape, const
   if (node.outer.input > 1.5 * node.outer.flow * peak.input[landscape.scale % kBands]) return false;
   if (node.rows < kHandful * lump && !stands_out(space, landscape, node)) return false;
   if (node.parent == kNone) return !stays_a_point(space, landscape, node);
-  return node.prominence >= kLeastProminence &&
-         (node.prominence >= kProminenceGain * node.inner_prominence ||
-          shed.nodes[node.parent].mass >= (1 + kLargeSibling) * node.mass);
+  return node.prominence >= kProminenceGain * node.inner_prominence ||
+         shed.nodes[node.parent].mass >= (1 + kLargeSibling) * node.mass;
 }
 
 void propose_on(const ScaleSpace& space, const Setting& setting, Landscape& landscape) {
   const Grid& grid = space.grids[landscape.grid()];
   const int band = landscape.scale % kBands;
   Watershed shed = watershed(grid, band, field_state(grid, band, landscape.inhibited));
-  std::vector<char> worthy(shed.nodes.size()), holds_worthy(shed.nodes.size());
-  std::size_t count = 0;
-  for (std::size_t index = 0; index < shed.nodes.size(); ++index) {
-    const Node& node = shed.nodes[index];
+  std::vector<std::int32_t> worthy, region_of_node(shed.nodes.size(), kNone);
+  for (std::int32_t node = 0; node < static_cast<std::int32_t>(shed.nodes.size()); ++node) {
     // The only neuron is always proposed, so that there is at least one region.
-    count += worthy[index] = landscape.scale == 0 || is_worth_judging(space, landscape, shed, node);
-    holds_worthy[index] |= worthy[index];
-    if (node.parent != kNone) holds_worthy[node.parent] |= holds_worthy[index];
-  }
-  if (count == 0) return;
-
-  const Describer describer(space, setting, landscape, shed, holds_worthy);
-  landscape.regions.reserve(count);
-  landscape.own_numbers.resize(count * Landscape::kOwnNumbers);
-  std::vector<std::int32_t> region_of_node(shed.nodes.size());
-  for (std::size_t index = shed.nodes.size(); index-- > 0;) {
-    const Node& node = shed.nodes[index];
-    region_of_node[index] = node.parent == kNone ? kNone : region_of_node[node.parent];
-    if (!worthy[index]) continue;
-    const std::size_t region = landscape.regions.size();
-    landscape.regions.push_back(
-        describer.describe(node, &landscape.own_numbers[region * Landscape::kOwnNumbers]));
-    landscape.regions.back().parent =
-        std::exchange(region_of_node[index], static_cast<std::int32_t>(region));
-  }
-  landscape.region_of.resize(shed.neurons.size());
-  for (std::size_t basin = 0; basin < shed.basins.size(); ++basin) {
-    for (std::int32_t at = shed.first_neuron[basin]; at < shed.first_neuron[basin + 1]; ++at) {
-      landscape.region_of[shed.neurons[at]] = region_of_node[shed.basins[basin]];
+    if (landscape.scale == 0 || is_worth_judging(space, landscape, shed, shed.nodes[node])) {
+      worthy.push_back(node);
     }
   }
+  if (worthy.empty()) return;
+  sort_by(worthy, [&](std::int32_t node) { return std::uint32_t(shed.nodes[node].peak); });
+  for (std::size_t region = 0; region < worthy.size(); ++region) {
+    region_of_node[worthy[region]] = static_cast<std::int32_t>(region);
+  }
+  const auto region_above = [&](const Node& node) {
+    return node.parent == kNone ? kNone : region_of_node[node.parent];
+  };
+  for (std::size_t node = shed.nodes.size(); node-- > 0;) {
+    if (region_of_node[node] == kNone) region_of_node[node] = region_above(shed.nodes[node]);
+  }
+
+  const Describer describer(space, setting, landscape, shed, worthy);
+  landscape.regions.reserve(worthy.size());
+  landscape.own_numbers = Buffer<float>(worthy.size() * Landscape::kOwnNumbers);
+  for (const std::int32_t node : worthy) {
+    float* const numbers =
+        &landscape.own_numbers[landscape.regions.size() * Landscape::kOwnNumbers];
+    landscape.regions.push_back(describer.describe(shed.nodes[node], numbers));
+    landscape.regions.back().parent = region_above(shed.nodes[node]);
+  }
+  landscape.region_of = std::move(shed.basin_of);
+  for (std::int32_t& entry : landscape.region_of) entry = region_of_node[entry];
   landscape.neurons = std::move(shed.neurons);
 }
 
@@ -93,12 +92,16 @@ Landscapes propose(const ScaleSpace& space, const Setting& setting, std::optiona
                    const Runner& runner) {
   Landscapes landscapes;
   for (int scale = 0; scale < space.scales(); ++scale) {
-    landscapes.insert(landscapes.end(), {{scale, false}, {scale, true}});
+    landscapes.push_back({scale, false});
+    if (scale % kBands == kBands - 1) landscapes.push_back({scale, true});
   }
-  // The finest first, as they take longest.
+  // The largest first, as they take longest.
+  const auto order = order_by(landscapes.size(), [&](std::size_t at) {
+    return ~std::uint32_t(space.grids[landscapes[at].grid()].size());
+  });
   runner.parallel_for(landscapes.size(), [&](std::size_t task) {
-    Landscape& landscape = landscapes[landscapes.size() - 1 - task];
-    if (only_scale && landscape.scale != only_scale) return;
+    Landscape& landscape = landscapes[order[task].index];
+    if (only_scale && landscape.scale != only_scale && landscape.scale > 0) return;
     // Among so few neighbours inhibition would sharpen nothing but chance.
     const auto& neurons = space.grids[landscape.grid()].neurons;
     if (landscape.inhibited &&
@@ -109,6 +112,15 @@ Landscapes propose(const ScaleSpace& space, const Setting& setting, std::optiona
     propose_on(space, setting, landscape);
   });
   return landscapes;
+}
+
+std::vector<std::pair<const Landscape*, Region*>> regions_by_place(Landscapes& landscapes) {
+  std::vector<std::pair<const Landscape*, Region*>> all;
+  for (Landscape& landscape : landscapes) {
+    for (Region& region : landscape.regions) all.push_back({&landscape, &region});
+  }
+  sort_by(all, [](const auto& found) { return std::uint32_t(found.second->site); });
+  return all;
 }
 
 }  // namespace dynaclust

@@ -20,7 +20,7 @@ Setting survey_setting(const Sites& sites, const ScaleSpace& space);
 
 struct Region {
   std::int32_t begin, end;  // Its run of the landscape's neurons.
-  std::int32_t peak;        // A neuron.
+  std::int32_t peak, site;  // A neuron, and one of its sites.
   std::int32_t parent;      // The least proposal that holds it.
   Point centre;
   float mass, spread;                  // The spread is a mean square, in cells.
@@ -30,8 +30,6 @@ struct Region {
   float odds = 0;      // Of being a cluster, in bits.
   // The screen's odds on the best region that holds it, and on the best that it holds.
   float whole_odds = constants::kScreenOdds, part_odds = constants::kScreenOdds;
-  std::int32_t candidate =
-      kNone;  // The least region that holds it, or is it, and passed the screen.
 };
 
 // One field: a bandwidth and an inhibition.
@@ -42,16 +40,17 @@ struct Landscape {
   bool inhibited;
   std::vector<std::int32_t> neurons = {};    // So arranged that each region is a run.
   std::vector<std::int32_t> region_of = {};  // For each neuron, the least region that holds it.
-  std::vector<Region> regions = {};
-  std::vector<float> own_numbers = {};  // What each region is like, taken alone.
+  std::vector<Region> regions = {};          // In the order of their peaks.
+  Buffer<float> own_numbers = {};            // What each region is like, taken alone.
 
   int grid() const { return scale / kBands; }
 };
 
-// Two for each scale, the inhibited one second.
+// Each grid has three: its two bands at rest, and then the narrower under inhibition.
+constexpr int kLandscapesPerGrid = kBands + 1;
 using Landscapes = std::vector<Landscape>;
 
-// With `only_scale`, the other scales' landscapes stay empty.
+// With `only_scale`, the other scales' landscapes stay empty, but for the first.
 Landscapes propose(const ScaleSpace& space, const Setting& setting, std::optional<int> only_scale,
                    const Runner& runner);
 
@@ -62,17 +61,31 @@ constexpr int kRegionNumbers = Landscape::kOwnNumbers + kLikenesses * kLikenessN
 void describe_region(const ScaleSpace& space, const Landscapes& landscapes,
                      const Landscape& landscape, const Region& region, float* numbers);
 
-// The neuron of another grid at a neuron's place, if that grid reaches there.
-std::int32_t counterpart(const ScaleSpace& space, int from, std::int32_t neuron, int to);
+// All the regions, so ordered that those of one place come together.
+std::vector<std::pair<const Landscape*, Region*>> regions_by_place(Landscapes& landscapes);
 
-// Calls visit(site) until it returns false.
+// Calls visit(site).
 template <typename Visit>
 void for_each_site(const ScaleSpace& space, const Landscape& landscape, const Region& region,
                    const Visit& visit) {
   for (std::int32_t at = region.begin; at < region.end; ++at) {
     const Neuron& neuron = space.grids[landscape.grid()].neurons[landscape.neurons[at]];
-    for (std::int32_t site = neuron.begin; site < neuron.end; ++site) {
-      if (!visit(site)) return;
+    for (std::int32_t site = neuron.begin; site < neuron.end; ++site) visit(site);
+  }
+}
+
+// Calls visit(site, how many it stands for) on a hundred or so, spread evenly over the region.
+template <typename Visit>
+void for_some_sites(const ScaleSpace& space, const Landscape& landscape, const Region& region,
+                    const Visit& visit) {
+  constexpr std::int32_t kSample = 64;
+  const std::int32_t size = region.end - region.begin, stride = size / kSample + 1;
+  const std::int32_t per_neuron = 2 * kSample / std::min(size, kSample);
+  for (std::int32_t at = region.begin + stride / 2; at < region.end; at += stride) {
+    const Neuron& neuron = space.grids[landscape.grid()].neurons[landscape.neurons[at]];
+    const std::int32_t step = (neuron.end - neuron.begin - 1) / per_neuron + 1;
+    for (std::int32_t site = neuron.begin + step / 2; site < neuron.end; site += step) {
+      visit(site, float(step) * float(stride));
     }
   }
 }

@@ -10,26 +10,22 @@ using namespace constants;
 
 class Splitter {
  public:
-  Splitter(const Proposed& proposed, const GridOptions& options, std::vector<Leaf>& leaves,
-           std::vector<Membership>& memberships)
+  Splitter(const Proposed& proposed, const GridOptions& options, Tree& tree,
+           Memberships& memberships)
       : proposed_(proposed),
         sites_(proposed.sites.all),
         least_weight_(options.least_weight),
-        leaves_(leaves),
+        leaves_(tree.leaves),
+        usual_mass_(tree.usual_mass),
         memberships_(memberships),
-        sizes_(leaves.size()) {
+        sizes_(leaves_.size()) {
     for (std::size_t site = 0; site < sites_.size(); ++site) {
       if (!memberships[site].is_noise) sizes_[memberships[site].cluster].add(sites_[site]);
     }
-    double total = 0;
-    for (const Size& size : sizes_) total += size.mass, usual_mass_ += square(size.mass);
-    usual_mass_ /= total;
   }
 
   std::int32_t leaf_around(const Proposal& proposal) const {
-    const Grid& grid = proposed_.space.grids[proposal.landscape->grid()];
-    const Neuron& peak = grid.neurons[proposal.region->peak];
-    return memberships_[peak.begin + (peak.end - peak.begin) / 2].cluster;
+    return memberships_[proposal.region->site].cluster;
   }
 
   // Parts a region from the leaf that holds it, if it is the smaller side and no crumb. Returns
@@ -38,25 +34,38 @@ class Splitter {
     const Region& region = *proposal.region;
     const std::int32_t leaf = leaf_around(proposal);
     const Size whole = sizes_[leaf];
-    if (region.mass > whole.mass || region.mass < kLeastPart * whole.mass) return 0;
+    // A handful that the judge half believes in is no crumb, however large the rest.
+    const double ample = region.odds > kScreenOdds ? kHandful : whole.mass;
+    const double least = std::max<double>(std::min(kLeastPart * whole.mass, ample), kFewestRows);
+    if (region.mass > whole.mass || region.mass < least) return 0;
 
+    std::size_t seen = 0;
+    const auto fits = [&](const auto& each_site) {
+      double within = 0, elsewhere = 0;
+      each_site([&](std::int32_t site, float times) {
+        const Membership& member = memberships_[site];
+        const float mass = times * sites_[site].mass * !member.is_noise;
+        ++seen, within += mass * (member.cluster == leaf),
+            elsewhere += mass * (member.cluster != leaf);
+      });
+      return elsewhere <= kMostTaken * region.mass && within <= kLargestPart * whole.mass &&
+             within >= least;
+    };
     std::vector<std::int32_t> part;
     Size size;
-    double elsewhere = 0;
-    std::size_t seen = 0;
-    for_each_site(proposed_.space, *proposal.landscape, region, [&](std::int32_t site) {
-      ++seen;
-      if (memberships_[site].is_noise) return true;
-      if (memberships_[site].cluster == leaf) {
+    const ScaleSpace& space = proposed_.space;
+    const auto sample = [&](const auto& visit) {
+      for_some_sites(space, *proposal.landscape, region, visit);
+    };
+    const auto gather = [&](const auto& visit) {
+      for_each_site(space, *proposal.landscape, region, [&](std::int32_t site) {
+        visit(site, 1);
+        if (memberships_[site].is_noise || memberships_[site].cluster != leaf) return;
         part.push_back(site);
         size.add(sites_[site]);
-      } else {
-        elsewhere += sites_[site].mass;
-      }
-      return elsewhere <= kMostTaken * region.mass && size.mass <= kLargestPart * whole.mass;
-    });
-    if (elsewhere <= kMostTaken * region.mass && size.mass <= kLargestPart * whole.mass &&
-        size.mass >= std::max<double>(kLeastPart * whole.mass, kFewestRows)) {
+      });
+    };
+    if (fits(sample) && fits(gather)) {
       const float confidence = std::min(probability(region.odds), leaves_[leaf].confidence);
       const float doubt = kWeakestSplit + kSplitSizePower * lg(usual_mass_) - proposal.priority;
       const auto resolution =
@@ -139,31 +148,30 @@ class Splitter {
   const std::vector<WeighedSite>& sites_;
   const double least_weight_;
   std::vector<Leaf>& leaves_;
-  std::vector<Membership>& memberships_;
+  const double usual_mass_;
+  Memberships& memberships_;
   std::vector<Size> sizes_;
-  double usual_mass_ = 0;  // Of the cluster of a typical row.
 };
 
 }  // namespace
 
-std::vector<Join> split_leaves(const Proposed& proposed, const GridOptions& options,
-                               std::vector<Leaf>& leaves, std::vector<Membership>& memberships,
-                               const Runner& runner) {
+std::vector<Join> split_leaves(const Proposed& proposed, const GridOptions& options, Tree& tree,
+                               Memberships& memberships, const Runner& runner) {
+  const std::vector<Leaf>& leaves = tree.leaves;
   // Unless more are asked for, the tree stops at a size and a cost in proportion to the fit's.
   const std::size_t asked = options.clusters, ample = 3 * leaves.size() + 32;
   std::size_t seen = 0;
-  Splitter splitter(proposed, options, leaves, memberships);
+  Splitter splitter(proposed, options, tree, memberships);
   std::vector<Proposal> proposals = proposals_above(proposed.landscapes, -Box::kFar);
   for (Proposal& proposal : proposals) {
     // A large part of a doubtful cluster goes first.
-    proposal.priority +=
-        kSplitSizePower * lg(proposal.region->mass) -
-        kConfidencePower * log_odds(leaves[splitter.leaf_around(proposal)].confidence);
+    proposal.priority += kSplitSizePower * lg(proposal.region->mass) -
+                         kOddsPower * log_odds(leaves[splitter.leaf_around(proposal)].confidence);
   }
   sort_best_first(proposals);
   for (const Proposal& proposal : proposals) {
     if (leaves.size() >= asked &&
-        (leaves.size() >= ample || seen > 32 * memberships.size() + 50'000))
+        (leaves.size() >= ample || seen > 4 * memberships.size() + 50'000))
       break;
     if (const std::size_t more = splitter.split_off(proposal)) {
       seen += more;

@@ -9,8 +9,9 @@ Study::Study(const Rows<double>& rows, const Runner& runner)
     : proposed_(std::make_shared<Proposed>(
           read_and_propose([&](Survey& survey) { survey.add(rows, runner); }, 0, runner))) {}
 
-std::array<int, 4> Study::inputs() {
-  return {kRegionNumbers, Hearing::kNumbers, Members::kSiteNumbers, Members::kConfidenceNumbers};
+std::array<int, 5> Study::inputs() {
+  return {kRegionNumbers, Hearing::kNumbers, Members::kNumbers, kSeamNumbers,
+          Settled::kVerdictNumbers};
 }
 
 std::vector<Site> Study::sites() const {
@@ -34,7 +35,6 @@ std::pair<Examples, Examples> Study::regions(Span<const float> weights,
     float* const masses = overlaps.add();
     for_each_site(proposed_->space, landscape, region, [&](std::int32_t site) {
       masses[group_of_site[site]] += proposed_->sites.all[site].mass;
-      return true;
     });
   };
   if (weights.empty()) {
@@ -55,20 +55,34 @@ std::pair<Examples, Examples> Study::regions(Span<const float> weights,
   return {std::move(seen), std::move(overlaps)};
 }
 
-Study::Outcome Study::outcome(Span<const float> weights, const Runner& runner) {
-  const Networks networks(weights);
-  const Members members = choose(*proposed_, networks, {}, runner);
-  const std::vector<Membership> decided = members.decide(networks.member, runner);
-  Outcome outcome{{Members::kSiteNumbers}, {Members::kConfidenceNumbers}, {}, {}, {}};
-  for (std::size_t site = 0; site < decided.size(); ++site) {
-    const Membership before = members.describe(site, outcome.members.add());
-    outcome.owners.push_back(before.cluster);
-    outcome.rivals.push_back(before.rival);
-    outcome.labels.push_back(decided[site].is_noise ? kNone : decided[site].cluster);
+Study::Placed Study::members(Span<const float> weights) {
+  const Members members = choose(*proposed_, Networks(weights), {}, Runner(1));
+  Placed placed{{Members::kNumbers}, {}, {}};
+  Walker walker = members.walker();
+  for (std::size_t site = 0; site < proposed_->sites.all.size(); ++site) {
+    const Membership member = members.describe(site, walker, placed.seen.add());
+    placed.owners.push_back(member.cluster);
+    placed.rivals.push_back(member.rival);
   }
-  const auto kept = kept_masses(proposed_->sites, decided, members.clusters().size());
-  for (std::size_t cluster = 0; cluster < kept.size(); ++cluster) {
-    members.describe_cluster(cluster, kept[cluster], outcome.clusters.add());
+  return placed;
+}
+
+Study::Outcome Study::outcome(Span<const float> weights, bool united) {
+  const Networks networks(weights);
+  const Runner runner(1);
+  Settled settled(*proposed_, choose(*proposed_, networks, {}, runner), networks, runner);
+  Outcome outcome{{kSeamNumbers}, {}, {}};
+  if (united) {
+    settled.unite_pieces();
+    outcome.seen = {Settled::kVerdictNumbers, settled.describe_clusters()};
+  } else {
+    for (const Seam& seam : settled.seams) {
+      settled.describe_seam(seam, outcome.seen.add());
+      outcome.sides.insert(outcome.sides.end(), {seam.sides[0], seam.sides[1]});
+    }
+  }
+  for (const Membership& member : settled.memberships) {
+    outcome.labels.push_back(member.is_noise ? kNone : member.cluster);
   }
   return outcome;
 }

@@ -12,68 +12,39 @@ using Indices = std::vector<std::int32_t>;
 
 bool earlier(const Join& a, const Join& b) { return a.time < b.time; }
 
-// Clusters join where they first touch, on grids no finer than their own, at the density there.
-std::vector<Join> join_clusters(const Proposed& proposed, const std::vector<Cluster>& clusters,
-                                const std::vector<Membership>& memberships) {
-  std::vector<Join> joins;
-  if (clusters.size() == 1) return joins;
-  const ScaleSpace& space = proposed.space;
-  Indices owner_of_site;
-  for (const Membership& member : memberships) owner_of_site.push_back(member.cluster);
-  const NeuronOwners owners = owners_of_neurons(proposed.sites, space, owner_of_site);
-  UnionFind joined(clusters.size());
-
-  for (int number = static_cast<int>(space.grids.size()) - 1; number >= 0; --number) {
-    const Grid& grid = space.grids[number];
-    std::vector<Join> touching;
-    const auto touch = [&](std::int32_t a, std::int32_t b, float input) {
-      if (joined.find(a) == joined.find(b)) return;
-      touching.push_back({a, b, space.log_volume(float(kBands * number)) - lg(input), 0});
-    };
-    for (std::size_t index = 0; index < grid.neurons.size(); ++index) {
-      const Neuron& here = grid.neurons[index];
-      const std::int32_t a = owners[number][index];
-      // A cluster can be outvoted in its own cell before it touches any other.
-      for (std::int32_t child = here.first_child; child < here.last_child; ++child) {
-        if (owners[number + 1][child] != a) touch(a, owners[number + 1][child], here.input[0] / 2);
-      }
-      if (clusters[a].scale / kBands < number) continue;
-      for (auto link = grid.first_link[index]; link < grid.first_link[index + 1]; ++link) {
-        const std::int32_t b = owners[number][grid.linked[link]];
-        if (b <= a || clusters[b].scale / kBands < number) continue;
-        touch(a, b,
-              std::min(here.input[0], grid.neurons[grid.linked[link]].input[0]) *
-                  std::clamp(kKernel.weight[0][grid.length[link]] / kFullLink, 0.1f, 1.0f));
-      }
-    }
-    std::stable_sort(touching.begin(), touching.end(), earlier);
-    for (const Join& join : touching) {
-      if (joined.find(join.first) == joined.find(join.second)) continue;
-      joined.join(join.first, join.second);
-      joins.push_back(join);
-    }
+// The seams at which clusters first touch, densest first.
+std::vector<Seam> spanning(const std::vector<Seam>& seams, std::size_t clusters) {
+  UnionFind joined(clusters);
+  std::vector<Seam> kept;
+  for (const Seam& seam : seams) {
+    if (joined.find(seam.sides[0]) == joined.find(seam.sides[1])) continue;
+    joined.join(seam.sides[0], seam.sides[1]);
+    kept.push_back(seam);
   }
-  // What remains owns no neuron at all.
-  for (std::int32_t cluster = 1; cluster < static_cast<std::int32_t>(clusters.size()); ++cluster) {
-    if (joined.find(cluster) == 0) continue;
-    joined.join(0, cluster);
-    joins.push_back({0, cluster, -clusters[cluster].core_density, 0});
-  }
-  std::stable_sort(joins.begin(), joins.end(), earlier);
-  return joins;
+  std::stable_sort(kept.begin(), kept.end(),
+                   [](const Seam& a, const Seam& b) { return a.density > b.density; });
+  return kept;
 }
 
-// The clusters that are heavy enough, and not both light and hopeless. The sites of the others
+// Two clusters meet, with these odds in bits of being one.
+struct Meeting {
+  Join join;
+  float odds;
+};
+
+// The clusters that are heavy enough, and no patch of noise. The sites of the others
 // become noise, if that is allowed.
-Indices surviving_clusters(const Sites& sites, const std::vector<float>& confidences,
-                           const GridOptions& options, std::vector<Membership>& memberships) {
-  const std::size_t count = confidences.size();
+Indices surviving_clusters(const Sites& sites, const std::vector<Cluster>& clusters,
+                           const GridOptions& options, Memberships& memberships) {
+  const std::size_t count = clusters.size();
   std::vector<double> weights(count);
   const auto weigh = [&] {
     std::fill(weights.begin(), weights.end(), 0);
     for (std::size_t site = 0; site < memberships.size(); ++site) {
-      if (!memberships[site].is_noise) weights[memberships[site].cluster] += sites.all[site].weight;
+      weights[memberships[site].cluster] += sites.all[site].weight * !memberships[site].is_noise;
     }
+    for (std::size_t cluster = 0; cluster < count; ++cluster)
+      weights[cluster] *= !clusters[cluster].is_noise;
     return *std::max_element(weights.begin(), weights.end());
   };
   double heaviest = weigh();
@@ -85,42 +56,38 @@ Indices surviving_clusters(const Sites& sites, const std::vector<float>& confide
   double least =
       std::max(std::min(kFewestRows * sites.unit, heaviest), options.least_weight * (1 - 1e-9));
   if (!options.noise) least = std::min(least, heaviest);
+  const auto survives = [&](std::size_t cluster) {
+    return weights[cluster] >= least && weights[cluster] > 0;
+  };
   Indices surviving;
   for (std::size_t cluster = 0; cluster < count; ++cluster) {
-    const bool is_hopeless = options.bandwidth == 0 && confidences[cluster] < kLeastConfidence;
-    if (is_hopeless && kHostRatio * weights[cluster] < heaviest) weights[cluster] = 0;
-    if (weights[cluster] >= least) surviving.push_back(static_cast<std::int32_t>(cluster));
+    if (survives(cluster)) surviving.push_back(static_cast<std::int32_t>(cluster));
   }
-  for (Membership& member : memberships) {
-    member.is_noise |= options.noise && weights[member.cluster] < least;
-  }
+  for (Membership& member : memberships)
+    member.is_noise |= options.noise && !survives(member.cluster);
   return surviving;
 }
 
-// At each merge the weaker side ends, and keeps as its strength how deep, large and sure it was.
-void rank_clusters(Tree& tree, std::vector<float> births, std::vector<double> masses) {
-  // The mass of the cluster of a typical row.
-  const double usual = std::inner_product(masses.begin(), masses.end(), masses.begin(), 0.0) /
-                       std::accumulate(masses.begin(), masses.end(), 0.0);
+// At each merge the weaker side ends, and keeps as its strength how deep and large it was, and how
+// plain the seam.
+void rank_clusters(Tree& tree, const std::vector<Meeting>& meetings, std::vector<float> births) {
+  std::vector<double> masses = tree.masses;
   UnionFind joined(tree.clusters);
   Indices speaker(tree.clusters), ranking(tree.clusters);
   std::iota(speaker.begin(), speaker.end(), 0);
   ranking = speaker;
-  std::vector<float> strength(tree.clusters, std::numeric_limits<float>::infinity()), sureness;
-  for (const Leaf& leaf : tree.leaves) sureness.push_back(leaf.confidence);
-  for (const Join& join : tree.joins) {
+  std::vector<float> strength(tree.clusters, std::numeric_limits<float>::infinity());
+  for (const auto& [join, odds] : meetings) {
     std::int32_t strong = joined.find(join.first), weak = joined.find(join.second);
     const auto standing = [&](std::int32_t side) {
-      return lg(join.time - births[side]) + kConfidencePower * log_odds(sureness[side]) +
-             kMergeSizePower * lg(masses[side] / usual);
+      return lg(join.time - births[side]) + kMergeSizePower * lg(masses[side] / tree.usual_mass);
     };
     if (standing(strong) < standing(weak)) std::swap(strong, weak);
-    strength[speaker[weak]] = standing(weak);
+    strength[speaker[weak]] = standing(weak) - kOddsPower * odds;
     const std::int32_t both = joined.join(strong, weak);
     speaker[both] = speaker[strong];
     births[both] = std::min(births[strong], births[weak]);
     masses[both] = masses[strong] + masses[weak];
-    sureness[both] = std::max(sureness[strong], sureness[weak]);
   }
   std::stable_sort(ranking.begin(), ranking.end(),
                    [&](auto a, auto b) { return strength[a] > strength[b]; });
@@ -134,47 +101,59 @@ void rank_clusters(Tree& tree, std::vector<float> births, std::vector<double> ma
 
 }  // namespace
 
-Tree grow_tree(const Proposed& proposed, const std::vector<Cluster>& clusters,
-               const std::vector<float>& confidences, const GridOptions& options,
-               std::vector<Membership>& memberships, const Runner& runner) {
+Tree grow_tree(const Proposed& proposed, Settled& settled, const GridOptions& options,
+               const Runner& runner) {
   const Sites& sites = proposed.sites;
-  const std::vector<Join> joins = join_clusters(proposed, clusters, memberships);
-  const Indices surviving = surviving_clusters(sites, confidences, options, memberships);
+  const std::vector<Cluster>& clusters = settled.clusters;
+  Memberships& memberships = settled.memberships;
+  const std::vector<Seam> seams = spanning(settled.seams, clusters.size());
+  std::vector<Join> joins;
+  for (const Seam& seam : seams) joins.push_back({seam.sides[0], seam.sides[1], -seam.density, 0});
+  const Indices surviving = surviving_clusters(sites, clusters, options, memberships);
   Tree tree;
   if (surviving.empty()) return tree;
   const Indices leaf_of =
       grow_from_seeds(static_cast<std::int32_t>(clusters.size()), joins, surviving);
   for (const std::int32_t number : surviving) {
-    tree.leaves.push_back({clusters[number].significance, confidences[number],
+    tree.leaves.push_back({clusters[number].significance, clusters[number].confidence,
                            clusters[number].scale, tree.clusters++, 1});
   }
   std::vector<float> births(tree.clusters, std::numeric_limits<float>::infinity());
-  for (Membership& member : memberships) {
+  tree.masses.resize(tree.clusters);
+  for (std::size_t site = 0; site < memberships.size(); ++site) {
+    Membership& member = memberships[site];
     member.cluster = leaf_of[member.cluster];
     member.rival = member.rival == kNone ? kNone : leaf_of[member.rival];
-    if (!member.is_noise)
-      births[member.cluster] = std::min(births[member.cluster], -member.density);
+    if (member.is_noise) continue;
+    births[member.cluster] = std::min(births[member.cluster], -member.density);
+    tree.masses[member.cluster] += sites.all[site].mass;
   }
+  const std::vector<double>& masses = tree.masses;
+  tree.usual_mass = std::inner_product(masses.begin(), masses.end(), masses.begin(), 0.0) /
+                    std::accumulate(masses.begin(), masses.end(), 0.0);
 
   // Densities at two bandwidths can disagree, but no cluster may end before it begins.
   constexpr float kMoment = 1.0f / 64;
   std::vector<float> ends(tree.clusters, std::numeric_limits<float>::infinity());
-  for (const Join& join : joins) {
-    const std::int32_t a = leaf_of[join.first], b = leaf_of[join.second];
+  std::vector<Meeting> meetings;
+  for (const Seam& seam : seams) {
+    const std::int32_t a = leaf_of[seam.sides[0]], b = leaf_of[seam.sides[1]];
     if (a == b) continue;
-    const float time = std::max(join.time, std::max(births[a], births[b]) + kMoment);
-    tree.joins.push_back({a, b, time, 0});
+    const float time = std::max(-seam.density, std::max(births[a], births[b]) + kMoment);
+    meetings.push_back({{a, b, time, 0}, seam.odds});
     for (const std::int32_t side : {a, b}) ends[side] = std::min(ends[side], time);
   }
-  std::stable_sort(tree.joins.begin(), tree.joins.end(), earlier);
-  rank_clusters(tree, births, kept_masses(sites, memberships, tree.clusters));
+  std::stable_sort(meetings.begin(), meetings.end(),
+                   [](const Meeting& a, const Meeting& b) { return earlier(a.join, b.join); });
+  for (const Meeting& meeting : meetings) tree.joins.push_back(meeting.join);
+  rank_clusters(tree, meetings, births);
 
   // Where the densities allow, clusters are whole before any two meet, as SciPy's cuts assume.
   for (std::int32_t cluster = 0; cluster < tree.clusters && !tree.joins.empty(); ++cluster) {
     ends[cluster] = std::min(ends[cluster], std::max(tree.joins[0].time, births[cluster] + 1));
   }
   // Each split is undone before the one that made its leaf.
-  std::vector<Join> splits = split_leaves(proposed, options, tree.leaves, memberships, runner);
+  std::vector<Join> splits = split_leaves(proposed, options, tree, memberships, runner);
   ends.resize(tree.leaves.size());
   for (Join& split : splits) {
     const float birth = births[tree.leaves[split.first].cluster];

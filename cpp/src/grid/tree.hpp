@@ -16,19 +16,19 @@ struct Leaf {
 struct Tree {
   std::vector<Leaf> leaves;  // The clusters, and then a part for each split, best first.
   std::int32_t clusters = 0;
-  std::vector<Join> joins;  // In order of time.
+  std::vector<double> masses;  // Of the clusters.
+  double usual_mass = 0;       // Of the cluster of a typical row.
+  std::vector<Join> joins;     // In order of time.
   std::vector<std::int32_t> ranking;
   std::vector<float> resolutions;
 };
 
 // Drops the clusters that are too light. Afterwards a membership's cluster and rival are leaves.
-Tree grow_tree(const Proposed& proposed, const std::vector<Cluster>& clusters,
-               const std::vector<float>& confidences, const GridOptions& options,
-               std::vector<Membership>& memberships, const Runner& runner);
+Tree grow_tree(const Proposed& proposed, Settled& settled, const GridOptions& options,
+               const Runner& runner);
 
 // Appends leaves, and returns the join that undoes each split, in the order of the splits.
-std::vector<Join> split_leaves(const Proposed& proposed, const GridOptions& options,
-                               std::vector<Leaf>& leaves, std::vector<Membership>& memberships,
-                               const Runner& runner);
+std::vector<Join> split_leaves(const Proposed& proposed, const GridOptions& options, Tree& tree,
+                               Memberships& memberships, const Runner& runner);
 
 }  // namespace dynaclust

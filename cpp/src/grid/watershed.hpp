@@ -18,8 +18,8 @@ struct Border {
 struct Watershed {
   struct Node {
     std::int32_t left = kNone, right = kNone, parent = kNone;
-    std::int32_t first_basin = 0, last_basin = 0;  // Its run of `basins`, one past the end.
-    std::int32_t peak;                             // A neuron.
+    std::int32_t begin = 0, size = 0;  // Its run of `neurons`.
+    std::int32_t peak = kNone;         // A neuron.
     std::int32_t main_split = kNone;  // The node within it whose two sides most look like clusters.
     float mass = 0, variance = 0, rows = 0;
     float at_frontier = 0;  // The greatest input where this grid gives way to even cells.
@@ -28,10 +28,11 @@ struct Watershed {
     Border outer, inner;
   };
 
-  std::vector<Node> nodes;            // The basins, then the merges in order. Some may never meet.
-  std::vector<std::int32_t> basins;   // So arranged that each node is a run.
-  std::vector<std::int32_t> neurons;  // By basin, in that order.
-  std::vector<std::int32_t> first_neuron;  // For each place in `basins`, and one more.
+  // The basins, then the merges in order. Some may never meet. A peak that is hardly prominent at
+  // all has no basin of its own.
+  std::vector<Node> nodes;
+  std::vector<std::int32_t> basin_of;  // For each neuron.
+  std::vector<std::int32_t> neurons;   // So arranged that each node is a run.
 
   const Node& lesser_side(const Node& node) const {
     return nodes[nodes[node.left].mass < nodes[node.right].mass ? node.left : node.right];

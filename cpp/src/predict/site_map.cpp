@@ -120,9 +120,13 @@ std::pair<double, std::int32_t> SiteMap::nearest(const Point& point) const {
   return best;
 }
 
-template <typename Coordinate, typename Visit>
-void SiteMap::for_each_row(const Rows<Coordinate>& rows, const Runner& runner,
-                           const Visit& visit) const {
+template <typename Coordinate>
+void SiteMap::place(const Rows<Coordinate>& rows, Span<std::int32_t> basins, Span<float> levels,
+                    const Runner& runner, Span<std::int32_t> sites) const {
+  const auto visit = [&](std::size_t row, std::int32_t site, std::int32_t basin, float level) {
+    basins[row] = basin, levels[row] = level;
+    if (!sites.empty()) sites[row] = site;
+  };
   runner.parallel_blocks(rows.size(), kRowsPerTask, [&](std::size_t begin, std::size_t end) {
     CellTree::Batch batch;
     for (std::size_t first = begin; first < end; first += batch.size) {
@@ -146,30 +150,9 @@ void SiteMap::for_each_row(const Rows<Coordinate>& rows, const Runner& runner,
   });
 }
 
-template <typename Coordinate>
-void SiteMap::place(const Rows<Coordinate>& rows, Span<std::int32_t> basins, Span<float> levels,
-                    const Runner& runner) const {
-  for_each_row(rows, runner, [&](std::size_t row, std::int32_t, std::int32_t basin, float level) {
-    basins[row] = basin, levels[row] = level;
-  });
-}
-
-template <typename Coordinate>
-void SiteMap::surroundings(const Rows<Coordinate>& rows, Span<std::int32_t> basins,
-                           Span<float> pulls, const Runner& runner) const {
-  for_each_row(rows, runner, [&](std::size_t row, std::int32_t site, std::int32_t basin, float) {
-    basins[2 * row] = basin, basins[2 * row + 1] = table_.rivals[site];
-    pulls[2 * row] = 1 - table_.rival_shares[site], pulls[2 * row + 1] = table_.rival_shares[site];
-  });
-}
-
-template void SiteMap::place(const Rows<float>&, Span<std::int32_t>, Span<float>,
-                             const Runner&) const;
-template void SiteMap::place(const Rows<double>&, Span<std::int32_t>, Span<float>,
-                             const Runner&) const;
-template void SiteMap::surroundings(const Rows<float>&, Span<std::int32_t>, Span<float>,
-                                    const Runner&) const;
-template void SiteMap::surroundings(const Rows<double>&, Span<std::int32_t>, Span<float>,
-                                    const Runner&) const;
+template void SiteMap::place(const Rows<float>&, Span<std::int32_t>, Span<float>, const Runner&,
+                             Span<std::int32_t>) const;
+template void SiteMap::place(const Rows<double>&, Span<std::int32_t>, Span<float>, const Runner&,
+                             Span<std::int32_t>) const;
 
 }  // namespace dynaclust

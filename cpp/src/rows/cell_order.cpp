@@ -1,12 +1,11 @@
 // Morton's order, to any depth: keys hold a few halvings, and runs of one key are keyed again.
-#include <numeric>
-
+#include "base/sorting.hpp"
 #include "rows/sites.hpp"
 
 namespace dynaclust {
 namespace {
 
-constexpr int kKeyBits = 30, kDigitBits = 10;
+constexpr int kKeyBits = 30;
 // Sites that share a cell this deep are one site.
 constexpr int kDeepest = 90;
 
@@ -27,35 +26,18 @@ std::uint32_t spread(std::uint32_t bits, int dimensions) {
   return bits;
 }
 
-struct Keyed {
-  std::uint32_t key, site;
-};
-
-void sort_by_key(std::vector<Keyed>& items) {
-  if (items.size() < 256) {
-    return std::sort(items.begin(), items.end(), [](Keyed a, Keyed b) { return a.key < b.key; });
-  }
-  std::vector<Keyed> sorted(items.size());
-  for (int shift = 0; shift < kKeyBits; shift += kDigitBits) {
-    const auto digit = [&](Keyed item) { return item.key >> shift & ((1 << kDigitBits) - 1); };
-    std::uint32_t next[(1 << kDigitBits) + 1]{};
-    for (const Keyed item : items) ++next[digit(item) + 1];
-    std::partial_sum(std::begin(next), std::end(next), next);
-    for (const Keyed item : items) sorted[next[digit(item)]++] = item;
-    items.swap(sorted);
-  }
-}
+int highest_bit(std::uint32_t bits) { return 31 - __builtin_clz(bits); }
 
 // Appends these sites of the cube to `sorted`. The first parts from the last there at `parting`.
 void append_sorted(const std::vector<WeighedSite>& sites, std::vector<Keyed> items,
                    const Cube& cube, int dimensions, int parting,
                    std::vector<WeighedSite>& sorted) {
-  const WeighedSite& first = sites[items[0].site];
-  const auto is_copy = [&](Keyed item) { return sites[item.site].point == first.point; };
+  const WeighedSite& first = sites[items[0].index];
+  const auto is_copy = [&](Keyed item) { return sites[item.index].point == first.point; };
   if (cube.depth >= kDeepest || std::all_of(items.begin(), items.end(), is_copy)) {
     WeighedSite folded{first.point, 0, 0, 0, 0, first.depth, static_cast<std::int16_t>(parting)};
     for (const Keyed item : items) {
-      const WeighedSite& site = sites[item.site];
+      const WeighedSite& site = sites[item.index];
       folded.point = std::min(folded.point, site.point);
       folded.weight += site.weight;
       folded.mass += site.mass;
@@ -74,7 +56,7 @@ void append_sorted(const std::vector<WeighedSite>& sites, std::vector<Keyed> ite
   for (Keyed& item : items) {
     item.key = 0;
     for (int axis = 0; axis < dimensions; ++axis) {
-      item.key |= spread(step_of(sites[item.site].point, axis), dimensions) << axis;
+      item.key |= spread(step_of(sites[item.index].point, axis), dimensions) << axis;
     }
   }
   sort_by_key(items);
@@ -82,9 +64,9 @@ void append_sorted(const std::vector<WeighedSite>& sites, std::vector<Keyed> ite
   for (auto run = items.begin(), end = run; run != items.end(); run = end) {
     while (end != items.end() && end->key == run->key) ++end;
     if (run != items.begin()) {
-      parting = cube.depth + halvings - std::ilogb(double(run->key ^ run[-1].key)) / dimensions;
+      parting = cube.depth + halvings - highest_bit(run->key ^ run[-1].key) / dimensions;
     }
-    const WeighedSite& site = sites[run->site];
+    const WeighedSite& site = sites[run->index];
     if (end - run == 1) {
       sorted.push_back(site);
       sorted.back().parting = static_cast<std::int16_t>(parting);
@@ -103,7 +85,8 @@ void append_sorted(const std::vector<WeighedSite>& sites, std::vector<Keyed> ite
 void sort_into_cells(std::vector<WeighedSite>& sites, const Cube& root, int dimensions) {
   require(sites.size() < (1u << 31), "there are too many distinct rows to tell apart");
   std::vector<Keyed> items(sites.size());
-  for (std::uint32_t site = 0; site < items.size(); ++site) items[site].site = site;
+  for (std::size_t site = 0; site < items.size(); ++site)
+    items[site].index = static_cast<std::int32_t>(site);
   std::vector<WeighedSite> sorted;
   sorted.reserve(sites.size());
   append_sorted(sites, std::move(items), root, dimensions, root.depth, sorted);

@@ -1,5 +1,7 @@
 #include "dynaclust/rows/cell_tree.hpp"
 
+#include <cstring>
+
 #include "rows/columns.hpp"
 
 namespace dynaclust {
@@ -7,17 +9,9 @@ namespace {
 
 constexpr int kShortcutBits = 18;
 
-template <int kAxes>
-int cell_of(const CellTree::Node& leaf, const Point& point) {
-  constexpr int kAcross = 1 << CellTree::kCellBits / kAxes;
-  int cell = 0, outside = 0;
-  for (int axis = 0; axis < kAxes; ++axis) {
-    const double position = (point[axis] - leaf.cube.low[axis]) * leaf.cells_per_unit;
-    outside |= (position < 0) | (position > kAcross);
-    cell = cell * kAcross + static_cast<int>(std::min(std::max(position, 0.0), kAcross - 1.0));
-  }
-  return cell | -outside;
-}
+// Within the unit cube a place is a whole number along each axis, whose bits are its way down.
+constexpr int kFixedBits = 62;
+constexpr std::uint64_t kBitsOfOne = 0x3ff0000000000000;
 
 }  // namespace
 
@@ -78,8 +72,14 @@ void CellTree::index() {
   int deepest = 0;
   for (const Node& node : nodes_) deepest = std::max(deepest, node.cube.depth);
   shortcut_depth_ = std::min(deepest, kShortcutBits / dimensions_);
-  // The last is for points outside the unit cube.
-  shortcuts_.assign((std::size_t{1} << shortcut_depth_ * dimensions_) + 1, 0);
+  shortcuts_.resize(std::size_t{1} << shortcut_depth_ * dimensions_);
+  steps_.clear();
+  for (const Node& node : nodes_) {
+    const int below = node.first_child ? 1 : cell_depth();
+    const bool is_fixed = node.cube.depth >= 0 && node.cube.depth + below <= kFixedBits;
+    steps_.push_back({is_fixed ? node.first_child : 0, node.slot,
+                      is_fixed ? kFixedBits - node.cube.depth - below : -1});
+  }
   std::int32_t node = 0;
   while (nodes_[node].first_child && nodes_[node].cube.depth < 0) {
     node = nodes_[node].first_child + child_towards(nodes_[node], {});
@@ -110,51 +110,76 @@ template <int kAxes, typename Coordinate>
 void CellTree::locate_in(const Frame& frame, const Coordinate* rows, int columns,
                          Batch& batch) const {
   const std::size_t size = batch.size;
+  const std::size_t ahead = 2 * Batch::kMost * columns * sizeof(Coordinate);
+  Frame::Axis axes[kAxes];
+  for (int axis = 0; axis < kAxes; ++axis) axes[axis] = frame.axis(axis);
   for (std::size_t row = 0; row < size; ++row, rows += columns) {
+    // The later stages leave the memory idle, so the next batch is asked for now.
+    __builtin_prefetch(
+        reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(rows) + ahead));
     Coordinate zero = 0;
-    for (int column = 0; column < (kAxes == kMostColumns ? kAxes : columns); ++column)
-      zero += rows[column] - rows[column];
+    for (int axis = 0; axis < kMostColumns; ++axis) {
+      batch.points[row][axis] = axis < kAxes ? axes[axis].placed(rows[axes[axis].column]) : 0;
+      const Coordinate value = rows[kAxes == kMostColumns ? axis : std::min(axis, columns - 1)];
+      zero += value - value;
+    }
     batch.finite[row] = zero == 0;
-    Point point{};
-    for (int axis = 0; axis < kAxes && zero == 0; ++axis)
-      point[axis] = frame.placed(axis, rows[frame.column[axis]]);
-    batch.points[row] = point;
+    if (zero != 0) batch.points[row] = {};
   }
   if (frame.has_ties()) {
     for (std::size_t row = 0; row < size; ++row)
       batch.points[row] = frame.untied(batch.points[row]);
   }
 
-  std::int32_t nodes[Batch::kMost];
+  // Each stage is a loop of its own, in which no branch depends on where a row lies.
+  std::uint64_t places[Batch::kMost][kAxes];
+  const Step* steps[Batch::kMost];
   std::uint32_t moving[Batch::kMost];
   std::size_t count = 0;
-  const double across = 1 << shortcut_depth_;
+  const Step *const first_step = steps_.data(), outside{0, kUnused, -1};
+  const std::int32_t* const shortcuts = shortcuts_.data();
   const int depth = shortcut_depth_;
-  const std::size_t elsewhere = shortcuts_.size() - 1;
   for (std::uint32_t row = 0; row < size; ++row) {
-    std::uint64_t shortcut = 0, steps = 0;
-    for (int axis = kAxes - 1; axis >= 0; --axis) {
-      const double position = batch.points[row][axis];
-      const auto step = static_cast<std::uint64_t>(
-          position < 0 ? -1 : static_cast<std::int64_t>(std::min(position, 1.0) * across));
-      steps |= step, shortcut = shortcut << depth | step;
+    const Point& point = batch.points[row];
+    std::uint64_t shortcut = 0, bits[kAxes];
+    std::memcpy(bits, point.data(), sizeof bits);
+    // Floats from 0 up are ordered as their bits are, and those below have the highest bit set.
+    if (*std::max_element(bits, bits + kAxes) >= kBitsOfOne) {
+      steps[row] = &outside;
+      continue;
     }
-    nodes[row] = shortcuts_[steps >> depth ? elsewhere : shortcut];
+    for (int axis = kAxes - 1; axis >= 0; --axis) {
+      places[row][axis] = static_cast<std::int64_t>(point[axis] * (std::int64_t{1} << kFixedBits));
+      shortcut = shortcut << depth | places[row][axis] >> (kFixedBits - depth);
+    }
+    steps[row] = first_step + shortcuts[shortcut];
     moving[count] = row;
-    count += nodes_[nodes[row]].first_child != 0;
+    count += steps[row]->first_child != 0;
   }
   while (count > 0) {
     for (std::size_t at = 0, total = std::exchange(count, 0); at < total; ++at) {
       const std::uint32_t row = moving[count] = moving[at];
-      const Node& node = nodes_[nodes[row]];
-      nodes[row] = node.first_child + child_towards(node, batch.points[row]);
-      count += nodes_[nodes[row]].first_child != 0;
+      const Step* next = first_step + steps[row]->first_child;
+      for (int axis = 0; axis < kAxes; ++axis)
+        next += (places[row][axis] >> steps[row]->shift & 1) << axis;
+      steps[row] = next;
+      count += next->first_child != 0;
     }
   }
+  constexpr int kBits = kCellBits / kAxes;
   for (std::size_t row = 0; row < size; ++row) {
-    const Node& leaf = nodes_[nodes[row]];
-    batch.slots[row] = leaf.slot;
-    batch.cells[row] = cell_of<kAxes>(leaf, batch.points[row]);
+    const Step step = *steps[row];
+    if (step.shift < 0) {
+      const Node* leaf = nodes_.data();
+      while (leaf->first_child)
+        leaf = &nodes_[leaf->first_child + child_towards(*leaf, batch.points[row])];
+      batch.slots[row] = leaf->slot, batch.cells[row] = cell_at(*leaf, batch.points[row]);
+      continue;
+    }
+    std::int32_t cell = 0;
+    for (int axis = 0; axis < kAxes; ++axis)
+      cell = cell << kBits | (places[row][axis] >> step.shift & ((1 << kBits) - 1));
+    batch.slots[row] = step.slot, batch.cells[row] = cell;
   }
 }
 
@@ -176,8 +201,13 @@ template void CellTree::locate(const Frame&, const Rows<double>&, std::size_t, s
                                Batch&) const;
 
 int CellTree::cell_at(const Node& leaf, const Point& point) const {
+  const int across = 1 << cell_depth();
   int cell = 0;
-  with_columns(dimensions_, [&](auto axes) { cell = cell_of<axes>(leaf, point); });
+  for (int axis = 0; axis < dimensions_; ++axis) {
+    const double position = (point[axis] - leaf.cube.low[axis]) * leaf.cells_per_unit;
+    if (position < 0 || position > across) return -1;
+    cell = cell * across + std::min(static_cast<int>(position), across - 1);
+  }
   return cell;
 }
 

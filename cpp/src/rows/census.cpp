@@ -2,6 +2,7 @@
 
 #include "base/simd/dispatch.hpp"
 #include "base/simd/row_kernels.hpp"
+#include "base/sorting.hpp"
 #include "dynaclust/errors.hpp"
 #include "rows/constants.hpp"
 
@@ -95,8 +96,9 @@ Census Census::read(Span<const double>& numbers) {
 
 std::vector<Site> Census::sites() const {
   std::vector<Site> sorted = table_.sites();
-  std::sort(sorted.begin(), sorted.end(),
-            [](const Site& a, const Site& b) { return a.point < b.point; });
+  sort_by(
+      sorted, [&](const Site& site) { return key_of(site.point[0] - box_.low[0]); },
+      [](const Site& a, const Site& b) { return a.point < b.point; });
   return sorted;
 }
 

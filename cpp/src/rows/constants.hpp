@@ -23,10 +23,16 @@ inline constexpr double kLoudShare = 0.01, kLoudSites = 10;
 // The sample's rows in a leaf, which comes to some 300 leaves and 20,000 cells.
 inline constexpr std::size_t kSampledPerLeaf = 24;
 // Cells stand for their rows only where they hold this many on average.
-inline constexpr double kFewestPerCell = 2;
-// A cell is a peak at this multiple of its neighbours, and three standard deviations more.
-inline constexpr double kPeakRatio = 1.5;
+// Below the second multiple of that, finer cells would not.
+inline constexpr double kFewestPerCell = 2, kThinlyFilled = 3;
+// A cell is a peak at this multiple of what its neighbours imply, and three standard deviations
+// more.
+inline constexpr float kPeakRatio = 1.5;
+// The kernel can bridge a gap of this many cells, if it runs aslant. A leaf has such gaps if their
+// depths, beyond three standard deviations each, add up to the second.
+inline constexpr int kWidestGap = 5;
+inline constexpr float kPlainGaps = 6;
 // Curvature of up to this share of the counts is not taken for clumps.
-inline constexpr double kSmoothShare = 0.05;
+inline constexpr float kSmoothShare = 0.1f;
 
 }  // namespace dynaclust::constants

@@ -17,8 +17,10 @@ std::uint64_t rough_hash(const Point& point) {
 }
 
 double somewhere_in(const Tie& tie, std::uint64_t hash, int axis) {
-  const auto share = static_cast<double>(hash >> (44 - 20 * axis) & 0xfffff);
-  return tie.low + (tie.high - tie.low) * (share + 0.5) * 0x1p-20;
+  const double share = (static_cast<double>(hash >> (44 - 20 * axis) & 0xfffff) + 0.5) * 0x1p-20;
+  // A pile thins out from its limit as a tail would. An even one would look like a background.
+  if (tie.value == tie.low) return tie.high + (tie.low - tie.high) * std::sqrt(share);
+  return tie.low + (tie.high - tie.low) * (tie.value == tie.high ? std::sqrt(share) : share);
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "base/sorting.hpp"
 #include "rows/constants.hpp"
 
 namespace dynaclust {
@@ -23,13 +24,15 @@ std::vector<Value> values_along(const Frame& frame, int axis, const std::vector<
   double lightest = Box::kFar;
   for (const Site& site : sites) lightest = std::min(lightest, site.weight);
   std::vector<Value> all, distinct;
-  all.reserve(sites.size());
+  all.reserve(sites.size()), distinct.reserve(sites.size());
   for (const Site& site : sites) {
     all.push_back({frame.placed(axis, site.point[frame.column[axis]]),
                    frame.dimensions == 1 ? site.weight / lightest : 1});
   }
   if (axis > 0) {
-    std::sort(all.begin(), all.end(), [](Value a, Value b) { return a.position < b.position; });
+    sort_by(
+        all, [](Value value) { return key_of(value.position); },
+        [](Value a, Value b) { return a.position < b.position; });
   }
   for (const Value& value : all) {
     // Arithmetic leaves equal values a few bits apart.
@@ -44,7 +47,10 @@ std::vector<Value> values_along(const Frame& frame, int axis, const std::vector<
 
 // Rounding, even if transformed afterwards, leaves steps that change slowly.
 std::vector<Tie> rounded_values(const std::vector<Value>& values) {
-  if (values.size() < kFewestRoundedValues) return {};
+  const auto is_tied = [](const Value& value) { return value.count > 1; };
+  if (values.size() < kFewestRoundedValues || std::none_of(values.begin(), values.end(), is_tied)) {
+    return {};
+  }
   const auto last = static_cast<std::ptrdiff_t>(values.size()) - 2;
   const auto gap = [&](std::ptrdiff_t after) {
     after = std::clamp<std::ptrdiff_t>(after, 0, last);
@@ -57,7 +63,7 @@ std::vector<Tie> rounded_values(const std::vector<Value>& values) {
     // The root keeps one great pile from speaking for the column.
     const double say = std::sqrt(values[at].count);
     even += say * (std::max(below, above) < kStepRatio * std::min(below, above));
-    tied += say * (values[at].count > 1);
+    tied += say * is_tied(values[at]);
     total += say;
   }
   if (3 * even < 2 * total || 2 * tied < total) return {};
@@ -94,7 +100,7 @@ void add_pile(Iterator limit, Iterator end, double total, std::vector<Tie>& ties
   const double run = inner->position - limit->position;
   // A pile that stands apart was not cut from the rest.
   if (inner - limit < kFewestInPile || (limit[1].position - limit->position) / run > 0.5) return;
-  const double beyond = limit->position - std::clamp(1.5 * run * limit->count / passed, -0.5, 0.5);
+  const double beyond = limit->position - std::clamp(2 * run * limit->count / passed, -0.5, 0.5);
   ties.push_back(
       {limit->position, std::min(beyond, limit->position), std::max(beyond, limit->position)});
 }
@@ -138,7 +144,7 @@ Box bulk_limits(const std::vector<Site>& sites) {
   return limits;
 }
 
-Framing frame_of(const std::vector<Site>& sites, bool complete, const Box& all, const Box& bulk,
+Framing frame_of(const std::vector<Site>& sites, double thinning, const Box& all, const Box& bulk,
                  const std::function<double(int)>& unit_length) {
   Framing framing;
   Frame& frame = framing.frame;
@@ -158,17 +164,19 @@ Framing frame_of(const std::vector<Site>& sites, bool complete, const Box& all, 
 
   bool any_rounded = false;
   for (int axis = 0; axis < frame.dimensions; ++axis) {
-    const std::vector<Value> values = values_along(frame, axis, sites);
+    std::vector<Value> values = values_along(frame, axis, sites);
     framing.is_categorical[axis] = values.size() < kFewestRoundedValues;
     frame.ties[axis] = rounded_values(values);
     any_rounded |= !frame.ties[axis].empty();
     if (!frame.ties[axis].empty()) continue;
+    // With one axis a pile is one row, which a sample holds whole while it thins the rest.
+    if (frame.dimensions == 1) values.front().count /= thinning, values.back().count /= thinning;
     double total = 0;
     for (const Value& value : values) total += value.count;
     add_pile(values.begin(), values.end(), total, frame.ties[axis]);
     add_pile(values.rbegin(), values.rend(), total, frame.ties[axis]);
   }
-  framing.ties_count = !any_rounded || !complete || crowd_their_steps(frame, sites);
+  framing.ties_count = !any_rounded || thinning > 1 || crowd_their_steps(frame, sites);
   return framing;
 }
 

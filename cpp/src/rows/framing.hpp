@@ -17,9 +17,9 @@ struct Framing {
   std::array<bool, kMostColumns> is_categorical{};
 };
 
-// `sites` are all the distinct rows or a sample of them, in order, and `bulk` is the box of the
+// `sites` are one in `thinning` of the distinct rows, in order, and `bulk` is the box of the
 // rows that are no strays. A positive `unit_length` becomes a power of two.
-Framing frame_of(const std::vector<Site>& sites, bool complete, const Box& all, const Box& bulk,
+Framing frame_of(const std::vector<Site>& sites, double thinning, const Box& all, const Box& bulk,
                  const std::function<double(int dimensions)>& unit_length);
 
 }  // namespace dynaclust

@@ -141,7 +141,7 @@ Sites read_sites(const std::function<void(Survey&)>& read_rows,
   require(census.weight() > 0, "there is no finite row to cluster");
   const std::vector<Site> sample = census.sites();
   const Box bulk = bulk_of(read_rows, census, sample);
-  const Framing framing = frame_of(sample, census.complete(), census.box(), bulk, cell_side);
+  const Framing framing = frame_of(sample, census.thinning(), census.box(), bulk, cell_side);
   const Frame& frame = framing.frame;
 
   Sites sites{frame,

@@ -38,7 +38,9 @@ class SiteMap(metaclass=Bound):
         self,
     ) -> tuple[Floats, Floats, Integers, Integers, Integers, Floats, Floats, Floats, bool]: ...
     def place(self, points: Floats, runner: Runner, /) -> tuple[Integers, Floats]: ...
-    def surroundings(self, points: Floats, runner: Runner, /) -> tuple[Integers, Floats]: ...
+    def place_at_sites(
+        self, points: Floats, runner: Runner, /
+    ) -> tuple[Integers, Floats, Integers]: ...
 
 class Study(metaclass=Bound):
     def __init__(self, points: Floats, weights: Floats | None, /) -> None: ...
@@ -48,8 +50,10 @@ class Study(metaclass=Bound):
         self, weights: Floats, group_of_site: Integers, groups: int, /
     ) -> tuple[Floats, Floats]:
         """What the screen sees or, given weights, the judge; and each region's mass by group."""
-    def outcome(self, weights: Floats, /) -> tuple[Floats, Floats, Integers, Integers, Integers]:
-        """What the member and confidence networks see; each site's cluster, rival and label."""
+    def members(self, weights: Floats, /) -> tuple[Floats, Integers, Integers]:
+        """What the member network sees of each site, and the site's cluster and rival."""
+    def outcome(self, weights: Floats, united: bool, /) -> tuple[Floats, Integers, Integers]:
+        """What the seam network sees, or the verdict's; each site's label; each seam's sides."""
 
 class Survey(metaclass=Bound):
     def __init__(self, plan: Floats, /) -> None: ...

@@ -1,3 +1,4 @@
+from dynaclust._core import Runner
 from dynaclust.base.arrays import Floats, Integers
 
 def grow_from_seeds(basin_count: int, joins: Integers, seeds: Integers, /) -> Integers: ...
@@ -14,3 +15,12 @@ def span_basins(
     /,
 ) -> tuple[Integers, Floats, Integers]: ...
 def label_basins(basins: Integers, label_of: Integers, /) -> Integers: ...
+def share_out(
+    labels: Integers,
+    totals: Floats,
+    around: Integers,
+    pulls: Floats,
+    clusters: int,
+    runner: Runner,
+    /,
+) -> Floats: ...

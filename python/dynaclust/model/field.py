@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 
+from dynaclust._core import hierarchy as core
 from dynaclust.base.arrays import NOISE, Floats, Integers, PerRow, Table
 from dynaclust.base.runtime import Job
-from dynaclust.model.hierarchy import Hierarchy, Placement, labeller
+from dynaclust.model.hierarchy import Hierarchy, Placement, Surroundings, labeller
 
 if TYPE_CHECKING:
     import polars as pl
@@ -20,8 +21,8 @@ class Predictor(Protocol):
     def place(self, points: Table, job: Job) -> Placement:
         """Where rows fall. Training rows fall where they did; rows that are not finite, nowhere."""
 
-    def surroundings(self, points: Table, job: Job) -> tuple[Integers, Floats]:
-        """For each row, the basins of a few neurons around it (or -1) and the pull of each."""
+    def surroundings(self, points: Table, job: Job) -> Surroundings:
+        """The same, with what pulls at each row."""
 
 
 @dataclass(frozen=True)
@@ -59,19 +60,11 @@ class FieldModel:
 
     def predict_proba(self, points: Table, job: Job) -> Floats:
         """A column for each cluster: the row's probability, shared among the clusters around it."""
-        placement = self.medium.place(points, job)
-        basins, pulls = self.medium.surroundings(points, job)
-        label_of = labeller(self.cluster_of_basin)
-        labels, rows = label_of(placement), np.arange(len(basins))
-        shares = np.zeros((len(rows), self.n_clusters + 1))  # The spare last column takes noise.
-        for basin, pull in zip(basins.T, pulls.T, strict=True):
-            shares[rows, label_of(Placement(basin, pull))] += pull
-        shares[:, NOISE] = 0
-        # On a boundary the label can differ from the strongest pull, and the label decides.
-        shares[rows, labels] = shares.max(axis=1) * (1 + 1e-6) + np.finfo(np.float32).tiny
-        scale = self._share_of_peak(np.inf)(placement) / shares.sum(axis=1) * (1 - 1e-12)
-        shares *= scale[:, None]
-        return shares[:, :NOISE]
+        placement, basins, pulls = self.medium.surroundings(points, job)
+        labels = labeller(self.cluster_of_basin)(placement)
+        around = core.label_basins(basins, self.cluster_of_basin)
+        totals = self._share_of_peak(np.inf)(placement)
+        return core.share_out(labels, totals, around, pulls, self.n_clusters, job.runner)
 
     def summary(self) -> "pl.DataFrame":
         import polars as pl

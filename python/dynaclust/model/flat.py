@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dynaclust.base.arrays import Flags, Floats, Integers, Table, dense
+from dynaclust.base.arrays import Flags, Floats, Table, dense
 from dynaclust.base.blocks import row_blocks
 from dynaclust.base.runtime import Job
 from dynaclust.data.metrics import Metric, as_table
 from dynaclust.model.field import Predictor
-from dynaclust.model.hierarchy import Placement
+from dynaclust.model.hierarchy import Placement, Surroundings
 
 
 @dataclass(frozen=True)
@@ -60,5 +60,5 @@ class Flattened:
     def place(self, points: Table, job: Job) -> Placement:
         return self.grid.place(self.flat.coordinates(points, not self.noise), job)
 
-    def surroundings(self, points: Table, job: Job) -> tuple[Integers, Floats]:
+    def surroundings(self, points: Table, job: Job) -> Surroundings:
         return self.grid.surroundings(self.flat.coordinates(points, not self.noise), job)

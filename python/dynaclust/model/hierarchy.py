@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from numbers import Integral, Real
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -21,6 +21,12 @@ class Placement:
 
     def map(self, function: Callable[["Placement"], PerRow]) -> PerRow:
         return function(self)
+
+
+class Surroundings(NamedTuple):
+    placement: Placement
+    basins: Integers  # For each row, those of a few neurons around it, or -1.
+    pulls: Floats  # Of each of them.
 
 
 class PlacedRows(Protocol):

@@ -7,7 +7,7 @@ import numpy as np
 from dynaclust.base.arrays import NOISE, Floats, Integers, Table, look_up
 from dynaclust.base.runtime import Job
 from dynaclust.data.neighbours import Index
-from dynaclust.model.hierarchy import Placement
+from dynaclust.model.hierarchy import Placement, Surroundings
 
 
 @dataclass(frozen=True)
@@ -31,10 +31,11 @@ class NearestSite:
         level = np.where(sites >= 0, 1 / np.maximum(self._core_of(sites), gaps), 0)
         return Placement(np.where(inside, self.basin[sites], NOISE), level.astype(np.float32))
 
-    def surroundings(self, points: Table, job: Job) -> tuple[Integers, Floats]:
+    def surroundings(self, points: Table, job: Job) -> Surroundings:
         found = self.index.query(points, self.voters, job)
         stretch = found.distances / self.unit / self._core_of(found.indices)
-        return look_up(self.basin, found.indices), np.hypot(1, stretch) ** -2.0
+        pulls = np.hypot(1, stretch) ** -2.0
+        return Surroundings(self.place(points, job), look_up(self.basin, found.indices), pulls)
 
     def _core_of(self, sites: Integers) -> Floats | float:
         return 1.0 if self.core_distance is None else self.core_distance[sites]

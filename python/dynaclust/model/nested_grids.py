@@ -7,7 +7,7 @@ from typing import Any
 from dynaclust._core import grid as core
 from dynaclust.base.arrays import Floats, Integers, Table, dense
 from dynaclust.base.runtime import Job
-from dynaclust.model.hierarchy import Placement
+from dynaclust.model.hierarchy import Placement, Surroundings
 
 
 @dataclass(frozen=True, repr=False)
@@ -34,7 +34,7 @@ class NestedGrids:
     def place(self, points: Table, job: Job) -> Placement:
         return Placement(*self._atlas.place(dense(points), job.runner))
 
-    def surroundings(self, points: Table, job: Job) -> tuple[Integers, Floats]:
+    def surroundings(self, points: Table, job: Job) -> Surroundings:
         basins, pulls = self._atlas.surroundings(dense(points), job.runner)
         shape = (points.shape[0], 2 ** points.shape[1])
-        return basins.reshape(shape), pulls.reshape(shape)
+        return Surroundings(self.place(points, job), basins.reshape(shape), pulls.reshape(shape))

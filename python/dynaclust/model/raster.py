@@ -6,7 +6,7 @@ import numpy as np
 
 from dynaclust.base.arrays import NOISE, Floats, Integers, Table, dense
 from dynaclust.base.runtime import Job
-from dynaclust.model.hierarchy import Placement
+from dynaclust.model.hierarchy import Placement, Surroundings
 from dynaclust.model.lattice import Lattice
 
 
@@ -24,7 +24,7 @@ class Raster:
         inside = cells >= 0
         return Placement(np.where(inside, self.basins[cells], NOISE), self.levels[cells] * inside)
 
-    def surroundings(self, points: Table, job: Job) -> tuple[Integers, Floats]:
+    def surroundings(self, points: Table, job: Job) -> Surroundings:
         """Regions have sharp edges, so only a row's own cell pulls it."""
-        basins = self.place(points, job).basin[:, None]
-        return basins, np.ones(basins.shape)
+        placement = self.place(points, job)
+        return Surroundings(placement, placement.basin[:, None], np.ones((points.shape[0], 1)))

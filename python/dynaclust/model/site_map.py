@@ -4,10 +4,12 @@ from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
 from dynaclust._core import grid as core
 from dynaclust.base.arrays import Floats, Integers, Table, dense
 from dynaclust.base.runtime import Job
-from dynaclust.model.hierarchy import Placement
+from dynaclust.model.hierarchy import Placement, Surroundings
 
 MOST_COLUMNS = 3
 
@@ -45,6 +47,10 @@ class SiteMap:
     def place(self, points: Table, job: Job) -> Placement:
         return Placement(*self._built.place(dense(points), job.runner))
 
-    def surroundings(self, points: Table, job: Job) -> tuple[Integers, Floats]:
-        basins, pulls = self._built.surroundings(dense(points), job.runner)
-        return basins.reshape(-1, 2), pulls.reshape(-1, 2)
+    def surroundings(self, points: Table, job: Job) -> Surroundings:
+        basins, levels, sites = self._built.place_at_sites(dense(points), job.runner)
+        shares = self.rival_shares.take(sites)
+        around = np.column_stack([basins, self.rivals.take(sites)])
+        return Surroundings(
+            Placement(basins, levels), around, np.column_stack([1 - shares, shares])
+        )

@@ -22,9 +22,8 @@ class Study {
  public:
   Study(const Rows<double>& rows, const Runner& runner);
 
-  // How many numbers the screen, the judge, the member network and the confidence network each
-  // take.
-  static std::array<int, 4> inputs();
+  // How many numbers each network takes, in the order in which they speak.
+  static std::array<int, 5> inputs();
 
   // The sites' places in the rows' units, and their masses.
   std::vector<Site> sites() const;
@@ -33,11 +32,20 @@ class Study {
   std::pair<Examples, Examples> regions(Span<const float> weights,
                                         Span<const std::int32_t> group_of_site, std::size_t groups);
 
-  struct Outcome {
-    Examples members, clusters;                        // What the other two networks see.
-    std::vector<std::int32_t> owners, rivals, labels;  // For each site.
+  // What the member network sees of each site, and the site's cluster and rival.
+  struct Placed {
+    Examples seen;
+    std::vector<std::int32_t> owners, rivals;
   };
-  Outcome outcome(Span<const float> weights, const Runner& runner);
+  Placed members(Span<const float> weights);
+
+  // What the seam network sees or, once the pieces are `united`, the verdict network.
+  struct Outcome {
+    Examples seen;
+    std::vector<std::int32_t> labels;  // For each site.
+    std::vector<std::int32_t> sides;   // Two for each seam.
+  };
+  Outcome outcome(Span<const float> weights, bool united);
 
  private:
   std::shared_ptr<Proposed> proposed_;

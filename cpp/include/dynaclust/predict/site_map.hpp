@@ -27,23 +27,17 @@ class SiteMap {
   // With `noise`, a row beyond its site's reach has no basin. Throws if the sizes disagree.
   SiteMap(Frame frame, Table table, bool noise);
 
-  // Writes each row's basin and level. A row that is noise or not finite gets -1.
+  // Writes each row's basin and level and, if there is room, the site that it takes after. A row
+  // that is noise or not finite has the basin -1.
   template <typename Coordinate>
   void place(const Rows<Coordinate>& rows, Span<std::int32_t> basins, Span<float> levels,
-             const Runner& runner) const;
-  // For each row, its basin and a rival, and the pull of each.
-  template <typename Coordinate>
-  void surroundings(const Rows<Coordinate>& rows, Span<std::int32_t> basins, Span<float> pulls,
-                    const Runner& runner) const;
+             const Runner& runner, Span<std::int32_t> sites = {}) const;
 
   const Frame& frame() const { return frame_; }
   const Table& table() const { return table_; }
   bool noise() const { return noise_; }
 
  private:
-  // Calls visit(row, site, basin, level) for each finite row.
-  template <typename Coordinate, typename Visit>
-  void for_each_row(const Rows<Coordinate>& rows, const Runner& runner, const Visit& visit) const;
   std::int32_t site_at(const Point& point) const;
   std::pair<double, std::int32_t> nearest(const Point& point) const;
 

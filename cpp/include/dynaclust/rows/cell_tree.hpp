@@ -49,7 +49,7 @@ class CellTree {
     return (point[0] >= node.middle[0]) | (point[1] >= node.middle[1]) << 1 |
            (point[2] >= node.middle[2]) << 2;
   }
-  // Call after the last split and before `locate`.
+  // Call after the last change and before `locate`.
   void index();
 
   // Rows that are taken together, so that their waits for memory and mispredicted branches overlap.
@@ -78,7 +78,14 @@ class CellTree {
   void locate_in(const Frame& frame, const Coordinate* rows, int columns, Batch& batch) const;
   void fill_shortcuts(std::int32_t node);
 
+  // What `locate` needs of a node: the bits of a place from `shift` up give its child or cell. A
+  // negative shift means that they cannot.
+  struct Step {
+    std::int32_t first_child, slot, shift;
+  };
+
   int dimensions_, shortcut_depth_ = 0;
+  std::vector<Step> steps_;
   std::vector<Node> nodes_;
   std::vector<std::int32_t> splits_;     // The nodes that were split, in order.
   std::vector<std::int32_t> shortcuts_;  // Where to start, for each part of the unit cube.

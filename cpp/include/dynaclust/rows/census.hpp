@@ -61,6 +61,10 @@ class Census {
   double weight() const { return weight_; }
   double rows_not_finite() const { return rows_not_finite_; }
   bool complete() const { return halvings_ == 0; }
+  // How many distinct rows each that is kept stands for.
+  double thinning() const {
+    return static_cast<double>(std::uint64_t{1} << std::min(halvings_, 63));
+  }
   // In lexicographic order, with the weights of equal rows summed.
   std::vector<Site> sites() const;
 

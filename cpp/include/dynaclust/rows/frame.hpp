@@ -36,13 +36,19 @@ struct Frame {
   template <typename Coordinate>
   Point placed(const Coordinate* row) const {
     Point point{};
-    for (int axis = 0; axis < dimensions; ++axis) point[axis] = placed(axis, row[column[axis]]);
+    for (int at = 0; at < dimensions; ++at) point[at] = placed(at, row[column[at]]);
     return point;
   }
-  double placed(int axis, double value) const {
-    return std::min(std::max((value - origin[column[axis]]) * scale + kMargin, -kFarthest),
-                    kFarthest);
-  }
+  double placed(int number, double value) const { return axis(number).placed(value); }
+
+  struct Axis {
+    int column;
+    double origin, scale;
+    double placed(double value) const {
+      return std::min(std::max((value - origin) * scale + kMargin, -kFarthest), kFarthest);
+    }
+  };
+  Axis axis(int number) const { return {column[number], origin[column[number]], scale}; }
   bool has_ties() const { return ties[0].size() + ties[1].size() + ties[2].size() > 0; }
 
   Point untied(const Point& point) const;

@@ -8,24 +8,16 @@
 
 namespace dynaclust {
 
-// The seeds, then every other basin of positive mass, each part by falling `aged` of the largest
-// region that the basin speaks for. The first k of these are the seeds of the cut into k.
-std::vector<std::int32_t> rank_basins(const MergeTree& tree, Span<const std::int32_t> seeds,
-                                      Span<const double> basin_mass);
-
 struct RankedTree {
   std::vector<Join> joins;
   std::vector<std::int32_t> ranking;
 };
 
-// For basins whose sites all ignite with their peak: the spanning tree among the candidates, and
-// the ranking that starts with `seeds`.
+// The spanning tree among the candidates, in which regions that never touch meet at `end_time`; and
+// a ranking of the seeds, then the other basins that have mass. Within each part, a basin ranks by
+// the age of the largest region that it speaks for: the sum of mass times time since birth.
 RankedTree span_basins(Span<const float> births, Span<const double> mass,
                        Span<const std::int32_t> seeds, std::vector<Join> candidates,
                        float end_time);
-
-// The adjusted Rand index of two labellings of weighted sites; each kNone is a group of its own.
-double agreement(Span<const std::int32_t> first, Span<const std::int32_t> second,
-                 Span<const float> weights);
 
 }  // namespace dynaclust
