@@ -77,7 +77,7 @@ def started(statement: str) -> Any:
 
 FEATURES = {
     "cut by count": lambda model, X: model.hierarchy_.cut(n_clusters=1),
-    "cut by time": lambda model, X: model.hierarchy_.cut(time=2),
+    "cut by resolution": lambda model, X: model.hierarchy_.cut(resolution=2),
     "probabilities_": lambda model, X: model.probabilities_,
     "predict_proba": lambda model, X: model.predict_proba(X),
     "summary": lambda model, X: model.summary(),
