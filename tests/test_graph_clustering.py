@@ -460,3 +460,12 @@ def test_the_core_refuses_lists_that_do_not_fit():
         _core.graph.evolve(lists, distances, np.ones(2), np.ones((2, 1)), Job().runner)
     with pytest.raises(ValueError, match="needs a mass"):
         _core.graph.evolve(lists, distances, np.ones(3), np.ones((2, 1)), Job().runner)
+
+
+@pytest.mark.parametrize("step", [1, 2])
+def test_a_star_cluster_in_five_columns_stands_out_from_its_field(shared_data, step):
+    stars = np.loadtxt(shared_data / "native/gaia_ngc7789.csv", delimiter=",", skiprows=1)[::step]
+    motion = np.hypot(stars[:, 2] + 0.922, stars[:, 3] + 1.933)
+    core = (motion < 0.35) & (abs(stars[:, 4] - 0.453) < 0.15)
+    found = labels_of((stars - stars.mean(axis=0)) / stars.std(axis=0)) == 0
+    assert (found & core).sum() / (found | core).sum() > 0.55

@@ -195,3 +195,11 @@ def test_the_graph_is_the_union_of_the_lists_with_jaccard_overlaps():
         assert sorted(targets[links]) == linked
         expected = [len(near[i] & near[j]) / len(near[i] | near[j]) for j in targets[links]]
         np.testing.assert_allclose(overlaps[links], expected, rtol=1e-6)
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_the_exhaustive_search_finds_every_neighbour_among_ties(dtype):
+    X = np.unique(np.random.default_rng(0).integers(3, size=(2500, 12)), axis=0).astype(dtype)
+    found = find_neighbours(X, 20, Job())
+    assert type(found.index.search).__name__ == "ExhaustiveSearch"
+    np.testing.assert_allclose(listed(found)[::9], smallest(cdist(X[::9], X), 20), rtol=1e-6)

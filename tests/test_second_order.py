@@ -13,6 +13,7 @@ from sklearn.preprocessing import StandardScaler
 
 import dynaclust as dc
 import spiking_oracles as oracles
+from dynaclust.base.runtime import Job
 from dynaclust.methods.spiking.ward import join_to_count
 
 X, TRUTH = make_blobs([120, 90, 60], centers=[[0, 0], [9, 0], [3, 9]], random_state=0)
@@ -79,7 +80,7 @@ def test_solutions_that_contradict_each_other_still_give_clusters():
 def test_joining_to_a_count_is_wards_rule():
     points = X[:40]
     for count in (2, 5, 17):
-        joined = join_to_count(cdist(points, points, "sqeuclidean"), np.ones(40), count)
+        joined = join_to_count(cdist(points, points, "sqeuclidean"), np.ones(40), count, Job())
         assert adjusted_rand_score(joined, cut_tree(ward(points), count).ravel()) == 1
 
 

@@ -77,10 +77,10 @@ def test_a_run_cut_short_warns(network):
 def test_a_metric_gives_the_clusters_of_its_distances(network, metric, parameters):
     model = SpikingClustering(network=network, metric=metric, metric_params=parameters).fit(X)
     given = SpikingClustering(network=network, metric="precomputed")
-    assert (
-        adjusted_rand_score(model.labels_, given.fit_predict(pdist(X, metric, **parameters))) == 1
-    )
-    assert adjusted_rand_score(model.labels_, TRUTH) == 1
+    # The chord is the cosine distance's root, and is a true length.
+    distances = pdist(X, metric, **parameters) ** (0.5 if metric == "cosine" else 1)
+    for labels in (model.labels_, given.fit_predict(distances)):
+        assert adjusted_rand_score(labels, TRUTH) == 1
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ The generators that score it, in `generators.py` and `bench/quality`, are not us
 
 import numpy as np
 from scipy.spatial.distance import pdist
+from sklearn.preprocessing import normalize
 
 from quality.score import NOISE, LabelledSet
 
@@ -55,8 +56,8 @@ def _labelled(parts: list[np.ndarray]) -> Scene:
     return np.vstack(parts), np.repeat(np.arange(len(parts)), [len(part) for part in parts])
 
 
-def population(rng: Random) -> Scene:
-    rows = int(_between(rng, 8, 300) if rng.random() < 0.4 else _between(rng, 100, 12_000))
+def population(rng: Random, rows: int = 0) -> Scene:
+    rows = rows or int(_between(rng, 8, 300) if rng.random() < 0.4 else _between(rng, 100, 12_000))
     columns = int(
         _between(rng, 1, 100) if rows < 3000 and rng.random() < 0.5 else rng.uniform(2, 9)
     )
@@ -152,18 +153,6 @@ def bands(rng: Random) -> Scene:
     return _labelled(parts)
 
 
-SHARES = {
-    population: 30,
-    mixture: 22,
-    small_groups: 11,
-    in_background: 14,
-    curved: 10,
-    binned: 6,
-    bands: 5,
-    answers: 2,
-}
-
-
 def wide_population(rng: Random) -> Scene:
     shape = int(_between(rng, 30, 1500)), int(_between(rng, 15, 400))
     return _labelled(
@@ -214,11 +203,13 @@ def in_field(rng: Random) -> Scene:
 
 def in_crowd(rng: Random) -> Scene:
     """A cluster near the peak of a long-tailed population, and as wide as that in some columns."""
-    wide, tight, rows = rng.integers(3), rng.integers(2, 5), int(_between(rng, 1500, 6000))
-    size, width = int(rows * _between(rng, 0.08, 0.35)), _between(rng, 0.04, 0.2)
-    crowd = np.c_[rng.uniform(-2, 2, (rows, wide)), _cloud(rng, rng.choice(KINDS[4:]), rows, tight)]
-    core = width * _cloud(rng, "halo", size, tight) + rng.normal(0, 0.3, tight)
-    points, labels = _labelled([crowd, np.c_[rng.normal(0, 0.7, (size, wide)), core]])
+    wide, tight, rows = rng.integers(4), rng.integers(2, 5), int(_between(rng, 1500, 8000))
+    size, width = int(rows * _between(rng, 0.06, 0.35)), _between(rng, 0.04, 0.2)
+    crowd = np.c_[rng.uniform(-2, 2, (rows, wide)), _cloud(rng, rng.choice(KINDS[2:]), rows, tight)]
+    core = width * _cloud(rng, rng.choice(["normal", "halo"]), size, tight)
+    core = np.c_[rng.normal(0, 0.7, (size, wide)), core + rng.normal(0, 0.4, tight)]
+    points, labels = _labelled([crowd, core])
+    points[:, :wide] *= _between(rng, 0.7, 2.5)
     return points, labels - 1
 
 
@@ -257,6 +248,10 @@ def large_population(rng: Random) -> Scene:
     return _labelled([_stretched(rng, _cloud(rng, rng.choice(KINDS), *shape), rng.choice([0, 1]))])
 
 
+def huge_population(rng: Random) -> Scene:
+    return population(rng, int(_between(rng, 20_000, 60_000)))
+
+
 def small_table(rng: Random) -> Scene:
     """A few classes that touch, each with its own spread and correlations, in standard scores."""
     columns, count = int(_between(rng, 4, 30)), rng.integers(2, 7)
@@ -274,20 +269,73 @@ def small_table(rng: Random) -> Scene:
     return points / points.std(axis=0) ** rng.integers(2), labels
 
 
-# Kinds that the rest seldom draw.
-RARE = (*[wide_population] * 3, *[few_rows] * 6, *[topics] * 2, in_field)
+def long_tailed(rng: Random) -> Scene:
+    """One population whose peak is far denser than its outskirts, and is no cluster in them."""
+    shape = int(_between(rng, 150, 12_000)), rng.integers(3, 11)
+    if rng.random() < 0.3:
+        return _labelled([rng.standard_t(rng.uniform(1.2, 3), shape)])
+    return _labelled([rng.lognormal(0, rng.uniform(1, 1.9), shape)])
 
 
-def rare(rng: Random) -> LabelledSet:
-    generator = RARE[rng.integers(len(RARE))]
-    rows, labels = generator(rng)
-    return LabelledSet(generator.__name__, "generated", rows, (labels,))
+def haloes(rng: Random) -> Scene:
+    """A few clusters whose long tails mingle."""
+    columns, count = int(_between(rng, 4, 30)), rng.integers(2, 9)
+    sizes = _sizes(rng, count * _between(rng, 60, 600), count, 30)
+    points, labels = _labelled([_cloud(rng, rng.choice(KINDS[6:]), n, columns) for n in sizes])
+    centres = rng.normal(size=(count, columns))
+    return points + centres[labels] * rng.uniform(3.5, 7) / pdist(centres).min(), labels
 
 
-def generated(rng: Random) -> LabelledSet:
-    generator = rng.choice(list(SHARES), p=np.array(list(SHARES.values())) / 100)
-    rows, labels = generator(rng)
-    return LabelledSet(generator.__name__, "generated", rows, (labels,))
+def evenly_spaced(rng: Random) -> Scene:
+    """The points of a lattice, in a line, a sheet or a solid."""
+    columns = rng.choice([1, 1, 2, 3])
+    sides = [int(_between(rng, 40, 2000) ** (1 / columns)) for _ in range(columns)]
+    points = np.indices(sides).reshape(columns, -1).T
+    return _labelled([points + rng.normal(0, rng.choice([0, 0.05, 0.3]), points.shape)])
+
+
+def on_a_line(rng: Random) -> Scene:
+    count = rng.integers(1, 6)
+    sizes, widths = _sizes(rng, count * _between(rng, 25, 400), count, 15), rng.uniform(1, 3, count)
+    points, labels = _labelled([rng.normal(size=(size, 1)) for size in sizes])
+    centres = np.cumsum(_between(rng, 15, 100) * rng.uniform(1, 2, count))
+    return points * widths[labels, None] + centres[labels, None], labels
+
+
+# How many scenes each generator draws. A new one goes last, as its place is its seed.
+COUNTS = {
+    population: 900,
+    mixture: 440,
+    small_groups: 220,
+    in_background: 280,
+    curved: 200,
+    binned: 120,
+    bands: 150,
+    answers: 40,
+    wide_population: 200,
+    few_rows: 400,
+    topics: 120,
+    in_field: 60,
+    in_crowd: 250,
+    unlike_widths: 200,
+    many_groups: 80,
+    large_population: 60,
+    small_table: 600,
+    huge_population: 24,
+    long_tailed: 200,
+    haloes: 150,
+    evenly_spaced: 60,
+    on_a_line: 150,
+}
+
+
+def reprojected(rng: Random, data: LabelledSet) -> LabelledSet:
+    """A real set in fewer principal components, partly whitened, as another study might have it."""
+    rows = normalize(data.rows) if data.metric == "cosine" else data.rows
+    rows = rows - rows.mean(axis=0)
+    axes = np.linalg.svd(rows[:: 1 + len(rows) // 1000], full_matrices=False)[2][:100]
+    rows = rows @ axes[: int(_between(rng, max(5, len(axes) / 5), max(6, len(axes))))].T
+    return data._replace(rows=rows * rows.std(axis=0) ** -rng.uniform(0, 0.4), metric="euclidean")
 
 
 def resampled(rng: Random, data: LabelledSet) -> LabelledSet:

@@ -1,14 +1,13 @@
-"""Train the graph's three networks: the judge of boundaries, that of noise, and the confidence.
+"""Train the graph's networks: two judges of boundaries, that of noise, and the confidence.
 
 Run it as `PYTHONPATH=bench python -m wide.train`. It needs the public data and the packages that
-`tables.py` names. With `--folds` it writes nothing, and scores each real set by networks that saw
+`tables.py` names. It writes the weights, and prints each real set's scores by networks that saw
 nothing from its source.
 """
 
-import argparse
 import zlib
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,7 +16,7 @@ from scipy.sparse import coo_array
 
 from dynaclust.base.runtime import Job
 from dynaclust.data.neighbours import find_neighbours
-from dynaclust.methods.graph.graph import Graph, clusters_of
+from dynaclust.methods.graph.graph import Graph, labels_of
 from dynaclust.methods.graph.heuristics import neighbour_count
 from judge import network
 from judge.network import Examples, Network, train
@@ -26,16 +25,10 @@ from quality.score import NOISE, UNLABELLED, LabelledSet, agreement
 from wide import scenes, tables
 
 WEIGHTS = Path(__file__).resolve().parents[2] / "cpp/src/graph/weights.txt"
-GENERATED, RARE = 2000, 700
-SPECIAL = {
-    scenes.small_table: 500,
-    scenes.in_crowd: 150,
-    scenes.unlike_widths: 200,
-    scenes.many_groups: 80,
-    scenes.large_population: 40,
-}
 # For each group of real sets: the weight of a whole set, its resamplings, and the weight of each.
-GROUPS = {"domains": (7, 18, 1), "wide": (12, 6, 2), "tables": (4, 6, 1.2), "shapes": (1, 0, 0)}
+GROUPS = {"domains": (7, 24, 0.8), "wide": (12, 9, 1.4), "tables": (4, 6, 1.2), "shapes": (1, 0, 0)}
+# Generators whose scenes are dear and so few, or that the real sets would outvote.
+EMPHASIS = {"huge_population": 6, "large_population": 2, "in_crowd": 2, "unlike_widths": 2}
 # Sets that share rows or an experiment.
 SOURCES = {
     "digits": "optdigits",
@@ -43,11 +36,28 @@ SOURCES = {
     "pbmc_sorted_mudan": "pbmc_facs",
     "hipc_tcells_ftv": "hipc_tcells_stanford",
 }
-# The networks' inputs and hidden layers.
-SHAPES = [(52, (32, 16)), (18, (24, 12)), (5, (8, 4))]
-EXAMPLES = 400_000
 JOB = Job(1)
-network.DECAY = 0.3  # Real sets are few, and with less decay the judge learns them by heart.
+
+
+class Course(NamedTuple):
+    inputs: int
+    hidden: tuple[int, int]
+    examples: int
+    epochs: int
+    decay: float
+    jitter: float
+
+
+# Generated scenes are many, and their labels certain, but they are cleaner than real data. So the
+# second judge learns mostly from the real sets, under much jitter, as those are few.
+PLAIN = Course(56, (48, 24), 500_000, 50, 0.1, 0.05)
+WORLDLY = Course(56, (64, 24), 0, 40, 0.2, 0.2)  # It shares the examples.
+PLAIN_SHARE = 0.33  # Of the two judges' log odds.
+GENERATED_SHARE = 0.4  # The second takes this share of the generated examples, at this weight.
+FOLDS = 5
+NOISES = Course(25, (32, 16), 500_000, 20, 0.1, 0.03)
+NOISE_COST = 0.6  # Of noise that is kept, against a member that is lost.
+CONFIDENCE = Course(7, (8, 4), 100_000, 30, 0.3, 0.07)
 
 
 class Scene(NamedTuple):
@@ -91,29 +101,21 @@ def all_scenes() -> Iterator[Scene]:
     rng = np.random.default_rng(0)
 
     def neighbours() -> int:
-        return int(rng.choice([15, 24, 99], p=[0.08, 0.12, 0.8]))
+        return int(rng.choice([16, 24, 99], p=[0.08, 0.12, 0.8]))
 
     for group, data in real_sets():
         whole, count, each = GROUPS[group]
         yield Scene.of(data, group, whole)
-        for _ in range(count):
-            yield Scene.of(scenes.resampled(rng, data), f"resampled {group}", each, neighbours())
-    for _ in range(GENERATED):
-        yield Scene.of(scenes.generated(rng), "generated", 0.6, neighbours())
-    rng = np.random.default_rng(1)
-    for _ in range(RARE):
-        yield Scene.of(scenes.rare(rng), "generated", 0.6)
-    for seed, (generator, count) in enumerate(SPECIAL.items(), 2):
+        for number in range(count):
+            some = scenes.resampled(rng, data)
+            some = scenes.reprojected(rng, some) if number % 3 == 2 else some
+            yield Scene.of(some, f"resampled {group}", each, neighbours())
+    for seed, (generator, count) in enumerate(scenes.COUNTS.items(), 1):
         rng = np.random.default_rng(seed)
         for rows, labels in (generator(rng) for _ in range(count)):
             data = LabelledSet(generator.__name__, "generated", rows, (labels,))
-            yield Scene.of(data, "generated", 0.6)
-
-
-def labels_of(field: dict, count: int | None = None, resolution: float = 1) -> np.ndarray:
-    """For each site."""
-    of_basin = clusters_of(field, count, resolution)
-    return np.where(field["horizon"] > 0, of_basin[field["basins"]], NOISE)
+            most = neighbours() if len(rows) < 20_000 else int(rng.choice([16, 24]))
+            yield Scene.of(data, "generated", 0.6 * EMPHASIS.get(data.name, 1), most)
 
 
 Lesson = tuple[np.ndarray, np.ndarray, np.ndarray]  # Numbers, targets and weights.
@@ -140,8 +142,10 @@ def noise_lesson(scene: Scene, field: dict) -> Lesson:
     rows = counts.sum(axis=1)
     # Most labellings have no class for noise, and so say little against it.
     trust = 1 if counts[:, 0].any() or scene.group == "generated" else 0.5
-    trust *= 8 if scene.name == "large_population" else 1  # They are dear, and so few.
-    return field["lessons"][2], counts[:, 0] / np.maximum(rows, 1), trust * (rows > 0) / len(rows)
+    trust *= 4 if scene.name == "large_population" else 1  # Its tails look like a background.
+    noise = counts[:, 0] / np.maximum(rows, 1)
+    costs = (rows > 0) * (1 - (1 - NOISE_COST) * noise)
+    return field["lessons"][2], noise, trust * costs / len(rows)
 
 
 def confidence_lesson(scene: Scene, field: dict) -> Lesson:
@@ -157,54 +161,87 @@ def confidence_lesson(scene: Scene, field: dict) -> Lesson:
     further = [matches(count)[-1] for count in range(chosen + 1, seeds + 1)]
     targets = np.r_[matches(chosen) if chosen else [], further]
     weights = np.where(np.arange(seeds) < chosen, max(chosen, 1) ** -0.5, 0.1)
-    return field["lessons"][3][: seeds * SHAPES[2][0]], targets, weights
+    weights *= 1 if scene.source else 0.25  # Or generated scenes would make it too sure.
+    return field["lessons"][3][: seeds * CONFIDENCE.inputs], targets, weights
 
 
 def flat(networks: list[Network]) -> np.ndarray:
     return np.concatenate([network.flat() for network in networks])
 
 
-def examples(some: list[Scene], networks: list[Network], stage: int) -> Examples:
-    """About `EXAMPLES` of them: the heavy ones, and a fair sample of the light."""
-    rng, parts = np.random.default_rng(stage), []
-    lesson = (boundary_lesson, noise_lesson, confidence_lesson)[stage]
-    per_weight = EXAMPLES / sum(scene.weight for scene in some)
+def examples(
+    some: list[Scene],
+    networks: dict[int, np.ndarray],
+    lesson: Callable[..., Lesson],
+    course: Course,
+) -> Examples:
+    """The heavy ones, and a fair sample of the light."""
+    rng, parts = np.random.default_rng(0), []
+    per_weight = course.examples / sum(scene.weight for scene in some)
     for at, scene in enumerate(some):
-        # The judge must know the trees that it will turn down, so the scenes take them in turn.
-        field = scene.graph.evolve(JOB, weights=flat(networks), only_tree=-1 if stage else at)
-        numbers, targets, weights = lesson(scene, field)
-        chances = np.minimum(weights / (weights.sum() + 1e-9) * scene.weight * per_weight, 1)
-        weights = scene.weight * weights / np.maximum(chances, 1e-9)
-        numbers, sources = (
-            numbers.reshape(-1, SHAPES[stage][0]),
-            np.full(len(weights), scene.source),
-        )
-        part = Examples(numbers, targets[:, None].astype("f4"), weights, sources)
-        parts.append(part.only(rng.random(len(weights)) < chances))
+        # A judge must know the trees that it will turn down. Generated scenes take them in turn.
+        trees = [-1] if lesson is not boundary_lesson else [0, 1] if scene.source else [at]
+        for tree in trees:
+            field = scene.graph.evolve(JOB, weights=networks[scene.source], only_tree=tree)
+            numbers, targets, weights = lesson(scene, field)
+            chances = np.minimum(weights / (weights.sum() + 1e-9) * scene.weight * per_weight, 1)
+            weights = scene.weight / len(trees) * weights / np.maximum(chances, 1e-9)
+            numbers, sources = (
+                numbers.reshape(-1, course.inputs),
+                np.full(len(weights), scene.source),
+            )
+            part = Examples(numbers, targets[:, None].astype("f4"), weights, sources)
+            parts.append(part.only(rng.random(len(weights)) < chances))
     return Examples.joined(parts)
 
 
-def trained(some: list[Scene]) -> list[Network]:
-    """Each learns from what those before it have chosen."""
-    networks = [Network.constant(inputs, [0]) for inputs, _ in SHAPES]
+def taught(lessons: Examples, course: Course, share: float = 1) -> Network:
+    network.DECAY, network.JITTER = course.decay, course.jitter
+    result = train(lessons, course.hidden, course.epochs, 0)
+    result.layers[-1] *= share
+    return result
+
+
+def trained(every: list[Scene]) -> dict[int, np.ndarray]:
+    """For each real source, the weights of networks that never saw it. Those for 0 saw them all.
+
+    Each network learns from the choices that those before it make on data that is new to them.
+    """
+    sources = list(dict.fromkeys(one.source for one in every if one.source))
+    folds = [[], *(sources[fold::FOLDS] for fold in range(FOLDS))]
+    blank = [Network.constant(one.inputs, [0]) for one in (PLAIN, WORLDLY, NOISES, CONFIDENCE)]
+    networks = [list(blank) for _ in folds]
+
+    def weights() -> dict[int, np.ndarray]:
+        flats = zip(folds, map(flat, networks), strict=True)
+        return {source: numbers for unseen, numbers in flats for source in unseen or [0]}
+
+    def teach(place: int, lessons: Examples, course: Course, share: float = 1) -> None:
+        for unseen, own in zip(folds, networks, strict=True):
+            own[place] = taught(lessons.only(~np.isin(lessons.sources, unseen)), course, share)
+
+    boundaries = examples(every, weights(), boundary_lesson, PLAIN)
+    generated = boundaries.sources == 0
+    plain = taught(boundaries.only(generated), PLAIN, PLAIN_SHARE)
+    for own in networks:
+        own[0] = plain
+    boundaries.weights[generated] *= GENERATED_SHARE
+    kept = ~generated | (np.random.default_rng(0).random(len(generated)) < GENERATED_SHARE)
+    teach(1, boundaries.only(kept), WORLDLY, 1 - PLAIN_SHARE)
     # A third of the scenes have sites and clusters enough for the smaller networks.
-    fewer = [
+    some = [
         one
-        for at, one in enumerate(some)
-        if at % 3 == 0
-        or one.labels.min() == NOISE
-        or one.name in ("unlike_widths", "large_population")
+        for at, one in enumerate(every)
+        if at % 3 == 0 or one.labels.min() == NOISE or one.name in EMPHASIS
     ]
-    fewer = [one for one in fewer if len(one.labels) < 9000]
-    for stage, (_, hidden) in enumerate(SHAPES):
-        lessons = examples(fewer if stage else some, networks, stage)
-        networks[stage] = train(lessons, hidden, max(20, 1_000_000 // len(lessons.weights)), 0)
-    return networks
+    teach(2, examples(some, weights(), noise_lesson, NOISES), NOISES)
+    some = [one for at, one in enumerate(some) if one.source or at % 4 == 0]
+    teach(3, examples(some, weights(), confidence_lesson, CONFIDENCE), CONFIDENCE)
+    return weights()
 
 
-def scores(scene: Scene, networks: list[Network]) -> list[float]:
+def scores(scene: Scene, field: dict) -> list[float]:
     """By default, told the count, and at the best of five resolutions."""
-    field = scene.graph.evolve(JOB, weights=flat(networks))
 
     def score(**cut: float) -> float:
         return agreement(scene.labels, labels_of(field, **cut)[scene.site_of_row])
@@ -213,32 +250,34 @@ def scores(scene: Scene, networks: list[Network]) -> list[float]:
     return [dial[2], score(count=len(np.unique(scene.labels[scene.labels >= 0]))), max(dial)]
 
 
-def cross_validate(every: list[Scene], folds: int) -> None:
-    found = defaultdict(list)
-    for fold in range(folds):
-        networks = trained([one for one in every if not one.source or one.source % folds != fold])
-        for scene in every:
-            if scene.group in ("domains", "wide") and scene.source % folds == fold:
-                found[scene.group].append(scores(scene, networks))
-                print(f"{scene.name:30}", np.round(found[scene.group][-1], 3), flush=True)
+def report(every: list[Scene], networks: dict[int, np.ndarray]) -> None:
+    found, rated = defaultdict(list), []
+    for scene in (one for one in every if one.group in ("domains", "wide")):
+        field = scene.graph.evolve(JOB, weights=networks[scene.source])
+        found[scene.group].append(row := scores(scene, field))
+        print(f"{scene.name:30}", np.round(row, 3))
+        if scene.group == "domains":
+            found[scene.name.split("/")[0]].append(row)
+            chosen = field["ranking"][field["resolutions"] <= 1]
+            matches = confidence_lesson(scene, field)[1]
+            rated += zip(field["confidence"][chosen], matches, strict=False)
     for group, rows in found.items():
         print(f"{group:30}", np.round(np.mean(rows, axis=0), 3))
+    thirds = np.array_split(np.array(sorted(rated)), 3)
+    print("confidence, and matches", *(third.mean(axis=0).round(2) for third in thirds))
 
 
-def write(networks: list[Network]) -> None:
-    numbers = [f"{number:.5g}," for number in flat(networks)]
+def write(weights: np.ndarray) -> None:
+    numbers = [f"{number:.5g}," for number in weights]
     lines = ("".join(numbers[at : at + 10]) for at in range(0, len(numbers), 10))
     WEIGHTS.write_text("// Written by bench/wide/train.py.\n" + "\n".join(lines) + "\n")
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--folds", type=int, help="cross-validate by source")
-    folds, every = parser.parse_args().folds, list(all_scenes())
-    if folds:
-        cross_validate(every, folds)
-    else:
-        write(trained(every))
+    every = list(all_scenes())
+    networks = trained(every)
+    write(networks[0])
+    report(every, networks)
 
 
 if __name__ == "__main__":

@@ -20,11 +20,11 @@ auto ranks_of(const Array<Value>& rows, const Runner& runner) {
 
 py::dict evolved(const Array<std::int32_t>& indices, const Array<float>& distances,
                  const Array<double>& masses, const Array<float>& chart, const Runner& runner,
-                 double least_mass, double rows_per_mass, float bandwidth,
+                 double least_mass, double rows_per_mass, float bandwidth, std::size_t clusters,
                  const std::optional<Array<std::int32_t>>& regions,
                  const std::optional<Array<float>>& weights, int only_tree) {
   const graph::Sites sites{neighbour_lists(indices), view(distances), view(masses), view(chart)};
-  graph::Settings settings{least_mass, rows_per_mass,       bandwidth, {},
+  graph::Settings settings{least_mass, rows_per_mass,       bandwidth, clusters, {},
                            {},         weights.has_value(), only_tree};
   if (regions) settings.regions = view(*regions);
   if (weights) settings.weights = view(*weights);
@@ -57,10 +57,14 @@ void bind_graph(py::module_& parent) {
   py::module_ module = parent.def_submodule("graph");
   module.def("evolve", &evolved, py::arg("indices"), py::arg("distances"), py::arg("masses"),
              py::arg("chart"), py::arg("runner"), py::kw_only(), py::arg("least_mass") = 0.0,
-             py::arg("rows_per_mass") = 1.0, py::arg("bandwidth") = 0.0,
+             py::arg("rows_per_mass") = 1.0, py::arg("bandwidth") = 0.0, py::arg("clusters") = 0,
              py::arg("regions") = py::none(), py::arg("weights") = py::none(),
              py::arg("only_tree") = -1);
   module.def("join_by_distance", &joined);
+  module.def("ward", [](const Array<double>& squares, const Array<double>& masses,
+                        const Runner& runner) {
+    return pairs_of(without_gil([&] { return graph::ward(view(squares), view(masses), runner); }));
+  });
   module.def("rank_rows", &ranks_of<double>);
   module.def("rank_rows", &ranks_of<float>);
   module.def(

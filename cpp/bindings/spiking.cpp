@@ -1,7 +1,6 @@
 #include "dynaclust/spiking/simulate.hpp"
 
 #include "bindings.hpp"
-#include "dynaclust/spiking/boundaries.hpp"
 
 namespace dynaclust::bindings {
 namespace {
@@ -35,19 +34,6 @@ py::tuple as_tuple(Run run) {
                      to_array(std::move(run.raster.volleys))));
 }
 
-py::list join_each(const HeldNetwork& held, const Array<double>& log_densities,
-                   const std::vector<Array<std::int32_t>>& solutions, const BoundaryTest& test,
-                   std::size_t clusters, const Runner& runner) {
-  const auto& graph = std::get<SparseNetwork>(held.network);
-  std::vector<Span<const std::int32_t>> views;
-  for (const auto& solution : solutions) views.push_back(view(solution));
-  auto joined = without_gil(
-      [&] { return join_in_each(graph, view(log_densities), views, test, clusters, runner); });
-  py::list results;
-  for (auto& names : joined) results.append(to_array(std::move(names)));
-  return results;
-}
-
 }  // namespace
 
 void bind_spiking(py::module_& parent) {
@@ -73,12 +59,6 @@ void bind_spiking(py::module_& parent) {
     return as_tuple(
         without_gil([&] { return simulate(held.network, dynamics, view(potentials), runner); }));
   });
-
-  py::class_<BoundaryTest>(module, "BoundaryTest")
-      .def(py::init<double, double, double, double, double, double, double, int, int>(),
-           "neck_margin"_a, "neck_noise"_a, "contrast"_a, "neck_per_thinness"_a, "valley_margin"_a,
-           "valley_per_thinness"_a, "flat_weight"_a, "polishing_sweeps"_a, "diffusion_steps"_a);
-  module.def("join_assemblies", join_each);
 
   using Request = std::tuple<const HeldNetwork&, Dynamics, std::uint64_t>;
   module.def("run_ensemble", [](const std::vector<Request>& requests,

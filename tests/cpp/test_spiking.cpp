@@ -2,7 +2,6 @@
 #include <set>
 
 #include "check.hpp"
-#include "dynaclust/spiking/boundaries.hpp"
 #include "dynaclust/spiking/simulate.hpp"
 
 using namespace dynaclust;
@@ -71,18 +70,4 @@ TEST(unlinked_neurons_part_and_light_assemblies_are_absorbed) {
   std::vector<std::int32_t> volleys(40, 0);
   volleys[19] = volleys[3] = 1;
   CHECK(in_two_halves(linked_assemblies(barbell.network(), volleys, {5}, Runner())));
-}
-
-TEST(only_the_boundary_at_a_neck_stands) {
-  const Barbell barbell;
-  const std::vector<double> densities(40, 0);
-  std::vector<std::int32_t> quarters(40);
-  for (int i = 0; i < 40; ++i) quarters[i] = i / 10;
-  BoundaryTest test;
-  test.neck_margin = test.valley_margin = 1;
-  const auto join = [&](std::size_t clusters) {
-    return join_assemblies(barbell.network(), densities, quarters, test, clusters, Runner());
-  };
-  CHECK(in_two_halves(join(0)));
-  CHECK(join(1) == std::vector<std::int32_t>(40, 0));
 }

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/arithmetic.hpp"
 #include "dynaclust/graph/synapses.hpp"
 
 namespace dynaclust::graph {
@@ -27,6 +28,16 @@ void for_each_group(std::size_t groups, std::size_t neurons, const Runner& runne
   runner.parallel_blocks(groups, block, [&](std::size_t begin, std::size_t end) {
     for (std::size_t group = begin; group < end; ++group) body(group);
   });
+}
+
+// Like its argument near zero, and like its logarithm far out.
+inline float soft(double value) {
+  return std::copysign(lg(1 + std::abs(value)), static_cast<float>(value));
+}
+
+// In bits. The floor only keeps it finite.
+inline float ratio(double above, double below, double floor) {
+  return lg(above / (below + 1e-9) + floor);
 }
 
 inline Indices counting(std::size_t count) {

@@ -2,8 +2,9 @@
 
 #include <cmath>
 
-#include "base/arithmetic.hpp"
 #include "blocks.hpp"
+#include "dynaclust/errors.hpp"
+#include "dynaclust/graph/field.hpp"
 
 namespace dynaclust::graph {
 namespace {
@@ -26,19 +27,27 @@ void move_towards(Centre& centre, const Point& point, double mass, double spread
   centre.spread = (1 - share) * (centre.spread + share * squared) + share * spread;
 }
 
+// Centres, by their places or by a matrix.
+struct Points {
+  std::function<double(std::int32_t, std::int32_t)> cost;     // Of merging two.
+  std::function<double(std::int32_t, std::int32_t)> squared;  // Their distance.
+  std::function<void(std::int32_t, std::int32_t)> absorb;     // The second into the first.
+};
+
+double wards_cost(double squared, double mass, double other) {
+  return 2 * std::max(0.0, squared) / (1 / mass + 1 / other);
+}
+
 // Merges the centres that are `alive` until `left` are, each time into the first of the pair.
-void merge_until(std::vector<Centre>& centres, Indices& alive, std::size_t left, bool ward,
-                 std::vector<Join>& joins, const Runner& runner) {
+void merge_until(const Points& points, Indices& alive, std::size_t left, std::vector<Join>& joins,
+                 const Runner& runner) {
   std::vector<std::pair<double, std::int32_t>> nearest(alive.size());
   Indices open = counting(alive.size());
   const auto look_around = [&](std::int32_t from) {
     runner.poll();
     nearest[from] = {HUGE_VAL, from};
-    const Centre& own = centres[alive[from]];
     for (const std::int32_t other : open) {
-      const Centre& theirs = centres[alive[other]];
-      const double cost =
-          squared_distance(own, theirs) * (ward ? 2 / (1 / own.mass + 1 / theirs.mass) : 1);
+      const double cost = points.cost(alive[from], alive[other]);
       if (other != from) nearest[from] = std::min(nearest[from], {cost, other});
     }
   };
@@ -53,7 +62,7 @@ void merge_until(std::vector<Centre>& centres, Indices& alive, std::size_t left,
     const auto [cost, second] = nearest[first];
     if (changed[second] <= looked[first]) {
       joins.push_back({alive[first], alive[second], static_cast<float>(std::sqrt(cost)), 0});
-      centres[alive[first]].absorb(centres[alive[second]]);
+      points.absorb(alive[first], alive[second]);
       open.erase(std::find(open.begin(), open.end(), second));
       changed[first] = changed[second] = joins.size();
     }
@@ -64,20 +73,18 @@ void merge_until(std::vector<Centre>& centres, Indices& alive, std::size_t left,
   alive = std::move(open);
 }
 
-void merge_down(std::vector<Centre>& centres, Indices& alive, std::size_t left, bool ward,
-                std::vector<Join>& joins, const Runner& runner) {
+void merge_down(const Points& points, Indices& alive, std::size_t left, std::vector<Join>& joins,
+                const Runner& runner) {
   if (alive.size() > kMostCompared) {
     const auto farthest = [&](std::int32_t from) {
       return *std::max_element(alive.begin(), alive.end(), [&](auto a, auto b) {
-        return squared_distance(centres[a], centres[from]) <
-               squared_distance(centres[b], centres[from]);
+        return points.squared(a, from) < points.squared(b, from);
       });
     };
     const std::int32_t end = farthest(alive[0]), other_end = farthest(end);
     std::vector<double> along;
     for (const std::int32_t at : alive) {
-      along.push_back(squared_distance(centres[at], centres[end]) -
-                      squared_distance(centres[at], centres[other_end]));
+      along.push_back(points.squared(at, end) - points.squared(at, other_end));
     }
     Indices halves[2];
     for (const std::int32_t at : rising_order(along)) {
@@ -85,11 +92,19 @@ void merge_down(std::vector<Centre>& centres, Indices& alive, std::size_t left, 
     }
     alive.clear();
     for (Indices& half : halves) {
-      merge_down(centres, half, kMostCompared / 4, ward, joins, runner);
+      merge_down(points, half, kMostCompared / 4, joins, runner);
       alive.insert(alive.end(), half.begin(), half.end());
     }
   }
-  merge_until(centres, alive, left, ward, joins, runner);
+  merge_until(points, alive, left, joins, runner);
+}
+
+std::vector<Join> merge_all(const Points& points, std::size_t count, const Runner& runner) {
+  Indices alive = counting(count);
+  std::vector<Join> joins;
+  merge_down(points, alive, 1, joins, runner);
+  std::stable_sort(joins.begin(), joins.end(), [](auto& a, auto& b) { return a.time < b.time; });
+  return joins;
 }
 
 }  // namespace
@@ -112,11 +127,29 @@ std::vector<Join> merge_centres(std::vector<Centre> centres, bool ward, const Ru
   double usual = 0;
   for (const Centre& centre : centres) usual += centre.mass / static_cast<double>(centres.size());
   for (Centre& centre : centres) centre.mass = std::max(centre.mass / usual, 1e-30);
-  Indices alive = counting(centres.size());
-  std::vector<Join> joins;
-  merge_down(centres, alive, 1, ward, joins, runner);
-  std::stable_sort(joins.begin(), joins.end(), [](auto& a, auto& b) { return a.time < b.time; });
-  return joins;
+  const auto squared = [&](int a, int b) { return squared_distance(centres[a], centres[b]); };
+  const auto cost = [&](int a, int b) {
+    return ward ? wards_cost(squared(a, b), centres[a].mass, centres[b].mass) : squared(a, b);
+  };
+  const auto absorb = [&](int kept, int gone) { centres[kept].absorb(centres[gone]); };
+  return merge_all({cost, squared, absorb}, centres.size(), runner);
+}
+
+std::vector<Join> ward(Span<const double> squares, Span<const double> masses,
+                       const Runner& runner) {
+  const std::size_t count = masses.size();
+  require(squares.size() == count * count, "the squared distances need a row for each mass");
+  std::vector<double> matrix(squares.begin(), squares.end()), mass(masses.begin(), masses.end());
+  const auto squared = [&](int a, int b) -> double& { return matrix[a * count + b]; };
+  const auto cost = [&](int a, int b) { return wards_cost(squared(a, b), mass[a], mass[b]); };
+  const auto absorb = [&](int kept, int gone) {
+    const double share = mass[gone] / (mass[kept] += mass[gone]), between = squared(kept, gone);
+    for (int other = 0; other < int(count); ++other) {
+      squared(other, kept) = squared(kept, other) =
+          (1 - share) * (squared(kept, other) - share * between) + share * squared(gone, other);
+    }
+  };
+  return merge_all({cost, squared, absorb}, count, runner);
 }
 
 }  // namespace dynaclust::graph

@@ -1,7 +1,6 @@
 #include <cmath>
 #include <queue>
 
-#include "base/arithmetic.hpp"
 #include "blocks.hpp"
 #include "dynaclust/union_find.hpp"
 #include "heuristics.hpp"
@@ -22,11 +21,11 @@ struct Block {
   }
 };
 
-}  // namespace
-
-float strength_of(double affinity) {
-  return lg((1 - affinity) * kStands + 1e-9) - lg(affinity * (1 - kStands) + 1e-9);
+float strength_of(double affinity, double stands) {
+  return lg((1 - affinity) * stands + 1e-9) - lg(affinity * (1 - stands) + 1e-9);
 }
+
+}  // namespace
 
 bool Scene::is_enough(double count, double mass) const {
   if (settings.least_mass > 0) return mass >= settings.least_mass;
@@ -59,11 +58,10 @@ Regions joined_below(std::size_t basins, const std::vector<Join>& joins, float s
 // A boundary can stand only if those above it do. The cut that gets most pairs of rows right, at
 // every threshold at once, comes from pooling each boundary with any lower ones of less affinity:
 // isotonic regression on the tree.
-Choice choose(const Scene& scene, const Proposals& proposals, const Description& description,
-              const Network& judge) {
-  const std::vector<Boundary>& boundaries = description.boundaries;
+Choice choose(const Scene& scene, const Proposals& proposals,
+              const std::vector<Boundary>& boundaries, const std::vector<float>& affinities,
+              double stands) {
   const auto count = static_cast<std::int32_t>(boundaries.size()), basins = proposals.basins.count;
-  const auto odds = log_odds(judge, description.numbers, Description::kNumbers, scene.runner);
   std::vector<std::priority_queue<Block>> below(proposals.nodes());
   std::vector<double> pooled(count);
   std::vector<bool> is_fringe(count), is_possible(count);
@@ -71,13 +69,13 @@ Choice choose(const Scene& scene, const Proposals& proposals, const Description&
   for (std::int32_t at = 0; at < count; ++at) {
     const auto& [nodes, ends, sites, masses, significance, is_void] = boundaries[at];
     is_possible[at] = scene.is_enough(sites[0], masses[0]) && scene.is_enough(sites[1], masses[1]);
-    Block block{is_void ? 0 : probability(odds[at]), masses[0] * masses[1], at};
+    Block block{is_void ? 0 : affinities[at], masses[0] * masses[1], at};
     auto small = std::move(below[nodes[0]]);
     auto& all = below[basins + at] = std::move(below[nodes[1]]);
     // A fringe has no part in the pool, and joins whichever cluster it is most linked to.
     is_fringe[at] =
-        !is_possible[at] || (block.affinity >= kStands && masses[0] < kFringeShare * masses[1] &&
-                             (small.empty() || small.top().affinity >= kStands));
+        !is_possible[at] || (block.affinity >= stands && masses[0] < kFringeShare * masses[1] &&
+                             (small.empty() || small.top().affinity >= stands));
     if (!is_fringe[at]) {
       for (; !small.empty(); small.pop()) all.push(small.top());
       for (; !all.empty() && all.top().affinity < block.affinity; all.pop()) {
@@ -97,9 +95,8 @@ Choice choose(const Scene& scene, const Proposals& proposals, const Description&
       std::accumulate(scene.sites.masses.begin(), scene.sites.masses.end(), 0.0) / 2;
   for (std::int32_t at = count; at-- > 0;) {
     const auto& [nodes, ends, sites, masses, significance, is_void] = boundaries[at];
-    float strength = strength_of(pooled[at] = pooled[top[at]]);
-    if (is_possible[at])
-      choice.gain += masses[0] * masses[1] * std::max(0.0, kNearlyStands - pooled[at]);
+    float strength = strength_of(pooled[at] = pooled[top[at]], stands);
+    if (is_possible[at]) choice.gain += masses[0] * masses[1] * std::max(0.0, stands - pooled[at]);
     if (strength < 0) {
       strength += kBitsPerDoubling * std::min(0.f, lg(masses[0] / half));
       if (sites[0] < std::max(kCrumbSites, kCrumbShare * sites[1])) strength += kNever / 2;
@@ -110,6 +107,12 @@ Choice choose(const Scene& scene, const Proposals& proposals, const Description&
     joins[at] = {ends[0], ends[1], strength, significance};
   }
   std::stable_sort(joins.begin(), joins.end(), [](auto& a, auto& b) { return a.time < b.time; });
+  const Regions clusters = joined_below(basins, joins, 0);
+  std::vector<double> shares(clusters.count);
+  for (std::size_t site = 0; site < proposals.basins.of.size(); ++site) {
+    shares[clusters.of[proposals.basins.of[site]]] += scene.sites.masses[site] / (2 * half);
+  }
+  for (const double share : shares) choice.together += square(share);
   return choice;
 }
 

@@ -1,6 +1,5 @@
 #include <cmath>
 
-#include "base/arithmetic.hpp"
 #include "base/polling.hpp"
 #include "blocks.hpp"
 #include "heuristics.hpp"
@@ -25,16 +24,7 @@ enum Link {
   kLinkSums
 };
 // Sums over the sites that are not strays.
-enum Site {
-  kCount,
-  kLogReach,
-  kSquaredLogReach,
-  kLogNear,
-  kThinness,
-  kLogListed,
-  kNearThinness,
-  kSiteSums
-};
+enum Site { kCount, kLogReach, kLogNear, kThinness, kNearThinness, kSiteSums };
 
 template <std::size_t kSize>
 struct Sums : std::array<double, kSize> {
@@ -47,21 +37,21 @@ struct Sums : std::array<double, kSize> {
 struct Region {
   Sums<kLinkSums> links{};  // Those inside it.
   Sums<kSiteSums> sites{};
-  Centre centre;
   double size = 0, mass = 0, volume = 0;
   double girth = 0;   // The weight that halves it, as its merges have it.
   double peak = 1e9;  // The least smooth log reach.
+  double inner = 0;   // The best neck inside it.
   std::int32_t basin = 0;
 
   double mean(Site sum) const { return sites[sum] / (sites[kCount] + 1e-9); }
   double leak() const { return std::max(0.0, volume - 2 * links[kWeight]); }
 
-  void absorb(const Region& lighter, const Sums<kLinkSums>& across) {
+  void absorb(const Region& lighter, const Sums<kLinkSums>& across, double neck) {
+    inner = std::max({inner, lighter.inner, neck});
     const double balance = 4 * volume * lighter.volume / square(volume + lighter.volume);
     girth = across[kWeight] + (1 - balance) * girth;
     (links += lighter.links) += across;
     sites += lighter.sites;
-    centre.absorb(lighter.centre);
     size += lighter.size;
     mass += lighter.mass;
     volume += lighter.volume;
@@ -102,14 +92,8 @@ std::vector<Contact> gather(const Scene& scene, const Indices& basin_of,
     region.volume += scene.synapses.totals[site];
     const float reach = land.log_reach[site], smooth = scene.smooth_log_reach[site];
     if (!land.stray[site]) {
-      region.sites += {1,
-                       reach,
-                       square(double{reach}),
-                       land.log_near[site],
-                       land.thinness[site],
-                       centrality[site],
-                       near_thinness(scene.sites, site)};
-      region.centre.add(scene.sites.at(site), 1);
+      region.sites +=
+          {1, reach, land.log_near[site], land.thinness[site], near_thinness(scene.sites, site)};
       region.peak = std::min<double>(region.peak, smooth);
     }
     const std::size_t listed = scene.sites.lists.nearest(site, width).size();
@@ -141,18 +125,9 @@ std::vector<Contact> gather(const Scene& scene, const Indices& basin_of,
   return contacts;
 }
 
-// Like its argument near zero, and like its logarithm far out.
-float soft(double value) {
-  return std::copysign(lg(1 + std::abs(value)), static_cast<float>(value));
-}
-
-// The floors under the logarithms only keep them finite.
 void write_numbers(const std::array<const Region*, 2>& sides, const std::array<Neck, 2>& necks,
                    const Sums<kLinkSums>& across, double all_mass, double width, float* out) {
   const auto put = [&](auto... values) { ((*out++ = static_cast<float>(values)), ...); };
-  const auto ratio = [](double above, double below, double floor) {
-    return lg(above / (below + 1e-9) + floor);
-  };
   const Region &small = *sides[0], &large = *sides[1];
   Sums<kLinkSums> all = across;
   (all += small.links) += large.links;
@@ -165,10 +140,9 @@ void write_numbers(const std::array<const Region*, 2>& sides, const std::array<N
                           (small.sites[kCount] + large.sites[kCount] + 1e-9);
   const double dimension = 1 / std::clamp(thinness, 0.01, 1.0);
   const double thinner = small.mean(kLogReach) - large.mean(kLogReach);
-  const double gap = squared_distance(small.centre, large.centre);
-  put(lg(weight + 0.02), lg(width), soft(thinner), soft(thinner * dimension),
+  put(lg(weight + 0.02), lg(width), soft(thinner * dimension),
       ratio(small.leak() + large.leak() - 2 * weight, small.volume + large.volume, 0.003),
-      on_border(kMutual), on_border(kOverlap), soft(on_border(kStep) * dimension));
+      soft(on_border(kStep) * dimension));
   for (const Link near : {kNearest, kNear}) {
     const double usual = (all[near] + 1) / (all[kListed] + 1);
     put(ratio(across[near] / usual + 0.5, across[kListed] + 0.5, 0.02));
@@ -181,24 +155,19 @@ void write_numbers(const std::array<const Region*, 2>& sides, const std::array<N
     };
     const auto rise = [&](Link sum) { return on_border(sum) - within(sum); };
     const Neck neck = necks[side].volume > 0 ? necks[side] : Neck{own.volume, weight, own.girth};
-    const double variance = own.mean(kSquaredLogReach) - square(own.mean(kLogReach));
     // Its size, and how much of it leaks.
     put(lg(own.size), ratio(own.mass, all_mass, 0.003), ratio(own.mass, own.size, 0),
         ratio(weight, own.volume, 0.001), ratio(own.leak(), own.volume, 0.003),
         weight / (own.leak() + 1e-4), ratio(across[kNearest], kNearNeighbours * own.size, 0.002));
     // The neck, against the girth as measured and as the merges have it.
-    put(ratio(neck.neck, neck.girth + 1e-3, 0.02), ratio(neck.girth, neck.volume, 0.001),
-        soft(std::sqrt(neck.girth) - std::sqrt(neck.neck)), ratio(weight, own.girth + 1e-3, 0.02));
+    put(ratio(neck.neck, neck.girth + 1e-3, 0.02), soft(neck.narrowing()), soft(own.inner),
+        ratio(weight, own.girth + 1e-3, 0.02));
     // Links across a true gap join strangers, and are long.
     put(ratio(on_border(kOverlap), within(kOverlap), 0.01), rise(kMutual), rise(kCentrality),
         soft(2 * (on_border(kLength) - own.mean(kLogNear))));
     // The valley in the density.
     put(soft(rise(kReach) * dimension), soft(rise(kSmoothReach) * dimension),
-        soft((on_border(kSmoothReach) - own.peak) * dimension),
-        lg(std::sqrt(std::max(variance, 0.0)) * dimension + 0.05));
-    // Where it lies.
-    put(std::min(7.f, ratio(gap, own.centre.spread, 0.01)),
-        std::clamp(lg(own.centre.spread) / 2 - own.mean(kLogReach), -4.0, 6.0));
+        soft((on_border(kSmoothReach) - own.peak) * dimension));
   }
 }
 
@@ -261,14 +230,15 @@ Description describe(const Scene& scene, const Proposals& proposals) {
                 boundary.basins,
                 {small.size, large.size},
                 {small.mass, large.mass},
-                static_cast<float>(2 * std::max(0.0, std::sqrt(neck.girth) - std::sqrt(neck.neck))),
+                static_cast<float>(2 * std::max(0.0, neck.narrowing())),
                 is_void(small, large, shortest[merge])};
     write_numbers({&small, &large}, {neck, necks[merge][!light]}, across[merge], all_mass,
                   static_cast<double>(scene.sites.lists.width),
                   &description.numbers[merge * Description::kNumbers]);
-    large.absorb(small, across[merge]);
+    large.absorb(small, across[merge], neck.narrowing());
     home.push_back(large.basin);
   });
+  describe_places(scene, proposals, layout, description);
   return description;
 }
 

@@ -2,7 +2,6 @@
 
 #include <tuple>
 
-#include "base/arithmetic.hpp"
 #include "base/polling.hpp"
 #include "blocks.hpp"
 #include "dynaclust/tree/merge_tree.hpp"

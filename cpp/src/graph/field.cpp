@@ -2,7 +2,6 @@
 
 #include <iterator>
 
-#include "base/arithmetic.hpp"
 #include "blocks.hpp"
 #include "dynaclust/errors.hpp"
 #include "dynaclust/graph/dynamics.hpp"
@@ -57,59 +56,107 @@ Regions linked_parts(const Synapses& synapses, Span<const std::int32_t> given) {
   return regions;
 }
 
+// One judge has seen only generated scenes, and is sure of what is plain. The other knows how
+// people divide real data. Their log odds add.
+struct Networks {
+  explicit Networks(Span<const float> weights)
+      : plain(weights), worldly(weights), noise(weights), confidence(weights) {}
+
+  Network plain, worldly, noise, confidence;
+};
+
 struct Candidate {
   Proposals proposals;
   Description description;
+  std::vector<float> affinities;
   Choice choice;
 };
 
-Candidate best_candidate(const Scene& scene, const Regions& basins, const Network& judge) {
+std::vector<Candidate> judged_trees(const Scene& scene, const Regions& basins, bool settled,
+                                    const Networks& networks) {
   const int only = scene.settings.only_tree, trees = std::size(kDensityPowers);
   std::vector<Candidate> candidates(only < 0 ? trees : 1);
   scene.runner.parallel_for(candidates.size(), [&](std::size_t at) {
-    auto& [proposals, description, choice] = candidates[at];
-    proposals = propose(scene, basins, kDensityPowers[only < 0 ? at : only % trees]);
+    auto& [proposals, description, affinities, choice] = candidates[at];
+    proposals = propose(scene, basins, kDensityPowers[only < 0 ? at : only % trees], settled);
     description = describe(scene, proposals);
-    choice = choose(scene, proposals, description, judge);
+    const std::size_t width = Description::kNumbers;
+    const auto plain = log_odds(networks.plain, description.numbers, width, scene.runner);
+    for (const float odds : log_odds(networks.worldly, description.numbers, width, scene.runner)) {
+      const float first = plain[affinities.size()];
+      affinities.push_back(probability(2 * first - std::clamp(first, -kSure, kSure) + odds));
+    }
+    choice = choose(scene, proposals, description.boundaries, affinities, 0.5);
   });
-  return std::move(*std::max_element(candidates.begin(), candidates.end(), [](auto& a, auto& b) {
-    return a.choice.gain < b.choice.gain;
-  }));
+  return candidates;
 }
 
-}  // namespace
+std::size_t count_noise(const Field& field) {
+  return std::count(field.horizon.begin(), field.horizon.end(), 0);
+}
 
-Field evolve(const Sites& all, const Settings& settings, const Runner& runner) {
-  check(all);
-  Span<const float> weights = settings.weights;
-  if (weights.empty()) weights = {kTrained, std::size(kTrained)};
-  const Network judge(weights), noise(weights), confidence(weights);
-
-  const Landscape land = survey(all, settings, runner);
-  const Linked linked(all, land);
-  const Synapses synapses = wire(linked.sites, runner);
-  const Scene scene{linked.sites, settings, runner,
-                    land,         synapses, diffused(land.log_reach, synapses, 2, runner)};
-
-  Regions basins =
-      settings.regions.empty() ? ignite(scene) : linked_parts(synapses, settings.regions);
-  compete(synapses, {Indices(basins.of.size()), 1}, basins, runner);
-  basins.renumber();
-  auto [proposals, description, choice] = best_candidate(scene, basins, judge);
+Field field_of(const Scene& scene, Candidate tree, bool settled, const Networks& networks) {
+  auto& [proposals, description, affinities, even] = tree;
+  const double together = std::min(0.5, even.together);
+  const double stands = together + kUsualAgreement * (0.5 - together);
+  const auto joins = choose(scene, proposals, description.boundaries, affinities, stands).joins;
 
   Field field;
   field.basins = proposals.basins.of;
-  field.reach = land.reach;
+  field.reach = scene.land.reach;
   field.significance = field.confidence = std::vector<float>(proposals.basins.count);
-  find_noise(scene, choice.joins, noise, field);
-  build_tree(scene, choice.joins, confidence, field);
-  if (settings.keep_lessons) {
+  find_noise(scene, joins, networks.noise, field);
+  if (!settled && field.horizon.size() - count_noise(field) < scene.settings.clusters) {
+    std::replace(field.horizon.begin(), field.horizon.end(), 0.f, 1e-30f);
+  }
+  build_tree(scene, joins, networks.confidence, field);
+  if (scene.settings.keep_lessons) {
     for (const auto& sides : proposals.merges) {
       field.lessons.merges.insert(field.lessons.merges.end(), sides.begin(), sides.end());
     }
     field.lessons.boundaries = std::move(description.numbers);
   }
   return field;
+}
+
+// Basins that are not `settled` keep their borders.
+Field best_field(const Scene& scene, const Regions& basins, bool settled,
+                 const Networks& networks) {
+  std::vector<Candidate> trees = judged_trees(scene, basins, settled, networks);
+  const auto best = std::max_element(
+      trees.begin(), trees.end(), [](auto& a, auto& b) { return a.choice.gain < b.choice.gain; });
+  Field field = field_of(scene, std::move(*best), settled, networks);
+  // A gain that came from dividing a background is none, and the last tree keeps dense cores whole.
+  if (best + 1 == trees.end() || 2 * count_noise(field) <= field.horizon.size()) return field;
+  return field_of(scene, std::move(trees.back()), settled, networks);
+}
+
+}  // namespace
+
+Field evolve(const Sites& all, const Settings& settings, const Runner& runner) {
+  check(all);
+  const Span<const float> built_in{kTrained, std::size(kTrained)};
+  const Networks networks(settings.weights.empty() ? built_in : settings.weights);
+
+  const Landscape land = survey(all, settings, runner);
+  const Linked linked(all, land);
+  const Synapses synapses = wire(linked.sites, runner);
+  const Scene scene{linked.sites,
+                    settings,
+                    runner,
+                    land,
+                    synapses,
+                    strong_links(synapses, runner),
+                    diffused(land.log_reach, synapses, 2, runner)};
+
+  Regions basins =
+      settings.regions.empty() ? ignite(scene) : linked_parts(synapses, settings.regions);
+  compete(scene.rivalry(), {Indices(basins.of.size()), 1}, basins, runner);
+  basins.renumber();
+  Field field = best_field(scene, basins, true, networks);
+  if (field.ranking.size() >= settings.clusters || settings.least_mass > 0) return field;
+  const Regions sites{counting(synapses.size()), static_cast<std::int32_t>(synapses.size())};
+  return best_field(scene, sites, false, networks);
 }
 
 }  // namespace dynaclust::graph

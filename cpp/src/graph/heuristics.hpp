@@ -41,6 +41,11 @@ constexpr std::size_t kPeakNeighbours = 2;
 // largest region of a many-dimensional cloud take all the rest.
 constexpr double kSelfInhibition = 0.7;
 constexpr int kSweeps = 4;
+// Among more sites than this, borders settle along the strong links alone, and in fewer stages.
+// That saves a third of the time, and would cost a smaller set about 0.01 in agreement.
+constexpr std::size_t kManySites = 50'000;
+// The borders within regions of fewer basins than this have little left to settle.
+constexpr std::size_t kBasinsPerRegion = 5;
 // Regions merge by the weight between them, over their volumes to this power.
 constexpr double kVolumePower = 0.9;
 // There is a tree for each of these. In it, a link also counts as the spacing of the rows there to
@@ -50,12 +55,14 @@ constexpr double kDensityPowers[]{0, 6};
 
 // The choice. An affinity is the chance that two rows across a boundary are of one kind.
 
-// A boundary stands below this affinity.
-constexpr double kStands = 0.42;
-// Trees are compared at this one, so that splits which nearly stand count too.
-constexpr double kNearlyStands = 0.55;
-// Below this a boundary is plain, and distance orders such boundaries better than the judge does.
-constexpr double kPlain = 0.1;
+// Past this, the first judge's log odds count double: on data so plain, the second only guesses.
+constexpr float kSure = 1;
+// Parting pairs of rows raises the adjusted Rand index if their affinity is under t + a (1/2 - t),
+// where t is the share of all pairs that belong together and a is the index. This is its usual
+// value.
+constexpr double kUsualAgreement = 0.6;
+// A boundary of this strength is plain, and distance orders such boundaries better than the judge.
+constexpr float kPlain = 1.5f;
 // A gap is plain, whatever the judge says, if it is twice the spacing on each side and then as wide
 // again as this many halvings of the density would make that.
 constexpr double kVoidBits = 4;
@@ -66,6 +73,9 @@ constexpr float kBitsPerDoubling = 0.2f;
 // And one comes last if it parts off fewer sites than this, or less than this share.
 constexpr double kCrumbSites = 10;
 constexpr double kCrumbShare = 0.02;
+// A split's resolution is this power of the odds against it times the count that it brings, each as
+// a multiple of the default's.
+constexpr double kDialPower = 0.4;
 
 // A thin cluster can be background only if another lies within it: if the squared distance between
 // them is under this multiple of its own mean square radius. Most of an evenly filled box is.

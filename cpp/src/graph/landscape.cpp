@@ -2,7 +2,6 @@
 
 #include <cmath>
 
-#include "base/arithmetic.hpp"
 #include "blocks.hpp"
 #include "heuristics.hpp"
 

@@ -9,31 +9,29 @@
 namespace dynaclust::graph {
 namespace {
 
-// The links that are at least as strong as the mean at either end, numbered by place. They carry
-// most of the weight, at a third of the cost.
-Synapses strong_links(const Synapses& all, const Indices& sites, const Runner& runner) {
+Synapses by_place(const Synapses& all, const Indices& sites, const Runner& runner) {
   Indices place(sites.size());
-  std::vector<float> usual(sites.size());
-  for (std::size_t at = 0; at < sites.size(); ++at) {
+  for (std::size_t at = 0; at < sites.size(); ++at)
     place[sites[at]] = static_cast<std::int32_t>(at);
-    usual[at] = all.totals[at] / (all.of(at).size() + 1);
-  }
-  Synapses strong;
-  strong.links.reserve(all.links.size() / 2);
+  Synapses placed;
+  placed.links.reserve(all.links.size());
   for_each_polling(sites.size(), runner, [&](std::size_t at) {
     for (const auto& [target, weight] : all.of(sites[at])) {
-      if (weight < std::min(usual[sites[at]], usual[target])) continue;
-      strong.links.push_back({place[target], weight});
+      placed.links.push_back({place[target], weight});
     }
-    strong.offsets.push_back(strong.links.size());
+    placed.offsets.push_back(placed.links.size());
   });
-  return strong;
+  return placed;
 }
 
-Neck measure(const Synapses& strong, Layout::Range own, Layout::Range other, const Runner& runner) {
+// `inside` is scratch space, as fresh memory for each side would cost as much as the sums.
+Neck measure(const Synapses& strong, Layout::Range own, Layout::Range other, Synapses& inside,
+             const Runner& runner) {
   Neck side;
-  Synapses inside;
-  inside.links.resize(strong.offsets[own.begin + own.size] - strong.offsets[own.begin] + 1);
+  inside.offsets.resize(1);
+  inside.totals.clear();
+  const std::size_t links = strong.offsets[own.begin + own.size] - strong.offsets[own.begin];
+  if (inside.links.size() <= links) inside.links.resize(links + 1);
   std::vector<float> depth(own.size), before(own.size);
   Indices queue;
   std::size_t kept = 0;
@@ -132,14 +130,16 @@ std::int32_t Layout::meeting(std::int32_t first, std::int32_t second) const {
 
 std::vector<std::array<Neck, 2>> measure_necks(const Scene& scene, const Proposals& proposals,
                                                const Layout& layout) {
-  const Synapses strong = strong_links(scene.synapses, layout.sites, scene.runner);
+  const Synapses strong = by_place(scene.strong, layout.sites, scene.runner);
+  std::vector<Synapses> scratch(scene.runner.threads());
   std::vector<std::array<Neck, 2>> necks(proposals.merges.size());
   // The largest go first, so that no thread is left with them at the end.
   scene.runner.parallel_for(2 * necks.size(), [&](std::size_t task) {
     const std::size_t merge = necks.size() - 1 - task / 2, side = task % 2;
     const Layout::Range own = layout.ranges[proposals.merges[merge][side]],
                         other = layout.ranges[proposals.merges[merge][1 - side]];
-    if (own.size / 3 <= other.size) necks[merge][side] = measure(strong, own, other, scene.runner);
+    if (own.size / 3 > other.size) return;
+    necks[merge][side] = measure(strong, own, other, scratch[Runner::worker()], scene.runner);
   });
   return necks;
 }

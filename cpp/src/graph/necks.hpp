@@ -3,6 +3,7 @@
 // cluster's front is wider halfway in, its girth, than at the boundary, its neck.
 #pragma once
 
+#include <cmath>
 #include <vector>
 
 #include "stages.hpp"
@@ -36,11 +37,18 @@ class Layout {
 
 struct Neck {
   double volume = 0, neck = 0, girth = 0;
+
+  // As Poisson counts, in two deviations.
+  double narrowing() const { return std::sqrt(girth) - std::sqrt(neck); }
 };
 
 // For each side of each merge. One that dwarfs the other is left at zero: it would tell little,
 // and cost too much in a lopsided tree.
 std::vector<std::array<Neck, 2>> measure_necks(const Scene& scene, const Proposals& proposals,
                                                const Layout& layout);
+
+// Writes the last of each boundary's numbers.
+void describe_places(const Scene& scene, const Proposals& proposals, const Layout& layout,
+                     Description& description);
 
 }  // namespace dynaclust::graph

@@ -1,6 +1,5 @@
 #include <cmath>
 
-#include "base/arithmetic.hpp"
 #include "blocks.hpp"
 #include "heuristics.hpp"
 #include "stages.hpp"
@@ -8,7 +7,9 @@
 namespace dynaclust::graph {
 namespace {
 
-constexpr std::size_t kNumbers = 18;
+constexpr std::size_t kNumbers = 25;
+// A cluster within a background makes a shoulder on the histogram of their densities.
+constexpr double kShares[]{0.02, 0.05, 0.1, 0.2, 0.35, 0.5, 0.7, 0.9};
 
 // Lengths are logarithms of reach.
 struct Cluster {
@@ -16,6 +17,7 @@ struct Cluster {
   float border = 0;   // Where it meets others.
   float densest = 0;  // The least core among itself and the clusters that it touches.
   float cohesion = 0, size = 0;
+  float steps[std::size(kShares) - 1]{};  // From each of those quantiles to the next.
 };
 
 std::vector<float> describe_sites(const Scene& scene, const Regions& regions,
@@ -30,8 +32,13 @@ std::vector<float> describe_sites(const Scene& scene, const Regions& regions,
       reach.push_back(land.log_reach[site]);
       near.push_back(land.log_near[site]);
     }
-    clusters[at] = {quantile(reach, 0.1), quantile(reach, 0.5), quantile(reach, 0.9),
-                    quantile(near, 0.5)};
+    std::sort(reach.begin(), reach.end());
+    const auto level = [&](double share) { return reach[std::size_t(share * (reach.size() - 1))]; };
+    clusters[at] = {level(0.1), level(0.5), level(0.9), quantile(near, 0.5)};
+    for (std::size_t step = 0; step + 1 < std::size(kShares); ++step) {
+      clusters[at].steps[step] =
+          lg((level(kShares[step + 1]) - level(kShares[step])) * land.dimension + 0.05);
+    }
   });
   std::vector<float> densest(size);
   for_each_neuron(size, scene.runner, [&](std::size_t site) {
@@ -68,13 +75,14 @@ std::vector<float> describe_sites(const Scene& scene, const Regions& regions,
           reach - cluster.densest, reach - core, reach - usual, reach - land.log_around[site],
           reach - scene.smooth_log_reach[site], reach - land.log_near[site],
           land.log_near[site] - cluster.near}) {
-      *out++ = std::copysign(lg(1 + std::abs(bits) * root), bits);
+      *out++ = soft(bits * root);
     }
     for (const float number :
          {own[site], land.log_listed[site], scene.synapses.totals[site], cluster.cohesion,
           cluster.size, lg(land.dimension), lg(regions.count)}) {
       *out++ = number;
     }
+    std::copy(std::begin(cluster.steps), std::end(cluster.steps), out);
   });
   return numbers;
 }
@@ -119,8 +127,8 @@ void find_noise(const Scene& scene, const std::vector<Join>& joins, const Networ
   std::vector<float> numbers = describe_sites(scene, clusters, members);
   std::vector<float> odds = log_odds(network, numbers, kNumbers, scene.runner);
   spare_broad_clusters(scene, members, odds);
-  if (members.size() == 1) {
-    // With no boundary anywhere, nothing tells a background from a long tail.
+  if (members.size() == 1 && quantile(odds, 0.5) < 0) {
+    // With no boundary anywhere, nothing tells a light background from a long tail.
     const float tail = kStrayGap * quantile(land.reach, 0.25);
     for (std::size_t site = 0; site < odds.size(); ++site) {
       if (land.reach[site] < tail) odds[site] = -1;

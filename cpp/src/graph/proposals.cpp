@@ -1,7 +1,6 @@
 #include <queue>
 #include <tuple>
 
-#include "base/arithmetic.hpp"
 #include "base/polling.hpp"
 #include "blocks.hpp"
 #include "dynaclust/graph/dynamics.hpp"
@@ -129,8 +128,10 @@ void follow(const Synapses& synapses, const Indices& region_of_basin, const Regi
   }
 }
 
-// From the coarsest regions down, with twice as many each time, so that they stay nested.
-void settle(const Synapses& synapses, Proposals& proposals, const Runner& runner) {
+// From the coarsest regions down, with two or three times as many each time, so that they stay
+// nested.
+void settle(const Scene& scene, Proposals& proposals) {
+  const Synapses& synapses = scene.rivalry();
   Indices& basin = proposals.basins.of;
   const auto of_sites = [&](const Regions& of_basins) {
     Regions regions{basin, of_basins.count};
@@ -139,10 +140,10 @@ void settle(const Synapses& synapses, Proposals& proposals, const Runner& runner
   };
   const std::size_t all = proposals.merges.size();
   Regions coarse = after(proposals, all);
-  for (std::size_t made = all; made > all / 2;) {
-    made -= std::min<std::size_t>(made, coarse.count);
+  for (std::size_t made = all; all - made <= all / kBasinsPerRegion && made > 0;) {
+    made -= std::min<std::size_t>(made, coarse.count * (1 + scene.is_large()));
     Regions fine = after(proposals, made), regions = of_sites(fine);
-    compete(synapses, of_sites(coarse), regions, runner);
+    compete(synapses, of_sites(coarse), regions, scene.runner);
     follow(synapses, fine.of, regions, basin);
     coarse = std::move(fine);
   }
@@ -165,11 +166,11 @@ void drop_empty(Proposals& proposals) {
 
 }  // namespace
 
-Proposals propose(const Scene& scene, Regions basins, double density_power) {
+Proposals propose(const Scene& scene, Regions basins, double density_power, bool settled) {
   Proposals proposals{std::move(basins), {}};
   proposals.merges = merge_all(scene, proposals.basins, density_power);
   sort_by_size(proposals);
-  settle(scene.synapses, proposals, scene.runner);
+  if (settled) settle(scene, proposals);
   drop_empty(proposals);
   return proposals;
 }

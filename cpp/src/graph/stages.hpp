@@ -7,6 +7,7 @@
 #include "base/network.hpp"
 #include "centres.hpp"
 #include "dynaclust/graph/field.hpp"
+#include "heuristics.hpp"
 #include "landscape.hpp"
 
 namespace dynaclust::graph {
@@ -18,8 +19,12 @@ struct Scene {
   const Runner& runner;
   const Landscape& land;
   const Synapses& synapses;
+  Synapses strong;
   std::vector<float> smooth_log_reach;
 
+  bool is_large() const { return synapses.size() > kManySites; }
+  // The links along which regions compete.
+  const Synapses& rivalry() const { return is_large() ? strong : synapses; }
   // Whether so many sites, of this mass, may be a cluster.
   bool is_enough(double count, double mass) const;
 };
@@ -34,7 +39,7 @@ struct Proposals {
 };
 
 // As inhibition falls, the regions that excite each other most merge, and their borders settle.
-Proposals propose(const Scene& scene, Regions basins, double density_power);
+Proposals propose(const Scene& scene, Regions basins, double density_power, bool settled);
 
 // The boundary that one merge removes. The side with fewer sites comes first.
 struct Boundary {
@@ -46,24 +51,25 @@ struct Boundary {
 };
 
 struct Description {
-  static constexpr std::size_t kNumbers = 52;
+  static constexpr std::size_t kNumbers = 56, kOfPlaces = 13;
   std::vector<Boundary> boundaries;
   std::vector<float> numbers;  // A row for each, with no units.
 };
 
 Description describe(const Scene& scene, const Proposals& proposals);
 
-float strength_of(double affinity);
-
 struct Choice {
   // One for each boundary. Its time is the boundary's strength: the log odds, in bits, that two
   // rows across it are of different kinds, less those at which it just stands. They rise.
   std::vector<Join> joins;
-  double gain = 0;  // In the pairs of rows that are right, over leaving them all together.
+  double gain = 0;      // In the pairs of rows that are right, over leaving them all together.
+  double together = 0;  // The share of all pairs that are in one cluster.
 };
 
-Choice choose(const Scene& scene, const Proposals& proposals, const Description& description,
-              const Network& judge);
+// An affinity is the chance that two rows across a boundary are of one kind.
+Choice choose(const Scene& scene, const Proposals& proposals,
+              const std::vector<Boundary>& boundaries, const std::vector<float>& affinities,
+              double stands);
 
 // Fills in each site's horizon.
 void find_noise(const Scene& scene, const std::vector<Join>& joins, const Network& network,

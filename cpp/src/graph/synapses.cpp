@@ -113,4 +113,29 @@ Synapses wire(const Sites& sites, const Runner& runner) {
   return synapses;
 }
 
+Synapses strong_links(const Synapses& all, const Runner& runner) {
+  std::vector<float> usual(all.size());
+  for (std::size_t at = 0; at < all.size(); ++at)
+    usual[at] = all.totals[at] / (all.of(at).size() + 1);
+  const auto is_strong = [&](std::size_t site, Synapses::Link link) {
+    return link.weight >= std::min(usual[site], usual[link.target]);
+  };
+  Synapses strong{
+      std::vector<std::size_t>(all.size() + 1), {}, std::vector(all.size(), kFaintest), {}};
+  for_each_neuron(all.size(), runner, [&](std::size_t site) {
+    for (const auto& link : all.of(site)) strong.offsets[site + 1] += is_strong(site, link);
+  });
+  std::partial_sum(strong.offsets.begin(), strong.offsets.end(), strong.offsets.begin());
+  strong.links.resize(strong.offsets.back());
+  for_each_neuron(all.size(), runner, [&](std::size_t site) {
+    const Synapses::Link* link = all.of(site).begin();
+    for (auto at = strong.offsets[site]; at < strong.offsets[site + 1]; ++link) {
+      strong.links[at] = *link;
+      at += is_strong(site, *link);
+    }
+    for (const auto& kept : strong.of(site)) strong.totals[site] += kept.weight;
+  });
+  return strong;
+}
+
 }  // namespace dynaclust::graph

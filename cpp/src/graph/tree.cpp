@@ -1,6 +1,5 @@
 #include <cmath>
 
-#include "base/arithmetic.hpp"
 #include "base/polling.hpp"
 #include "blocks.hpp"
 #include "dynaclust/errors.hpp"
@@ -11,11 +10,10 @@
 namespace dynaclust::graph {
 namespace {
 
-constexpr std::size_t kNumbers = 5;
+constexpr std::size_t kNumbers = 7;
 constexpr float kWeakest = -12;
 
-float plain_strength() { return strength_of(kPlain); }
-float strength_at(float distance) { return plain_strength() + lg(1 + distance); }
+float strength_at(float distance) { return kPlain + lg(1 + distance); }
 
 // Heights are strengths, bent so as not to fall below zero.
 void to_heights(std::vector<Join>& joins) {
@@ -27,7 +25,7 @@ void to_heights(std::vector<Join>& joins) {
 // At a bandwidth, those between all the clusters go by the distance between their peaks.
 std::vector<Join> completed(const Scene& scene, std::vector<Join> joins, const Field& field) {
   const float bandwidth = scene.settings.bandwidth;
-  const float plain = bandwidth > 0 ? 0 : plain_strength();
+  const float plain = bandwidth > 0 ? 0 : kPlain;
   const Regions parts = joined_below(field.confidence.size(), joins, plain);
   joins.resize(field.confidence.size() - parts.count);
   Indices peak(parts.count, kNone);
@@ -83,8 +81,13 @@ void build_tree(const Scene& scene, const std::vector<Join>& joins, const Networ
   // A seed is rated by the chosen cluster that it is in, or else by its side of its own split.
   const auto rate = [&](Part& part, float outer, float significance) {
     if (std::exchange(part.is_rated, true)) return;
-    const float row[kNumbers]{outer, part.inner, lg(part.sites), lg(part.mass / all_mass),
-                              lg(1 + significance)};
+    const float row[kNumbers]{outer,
+                              part.inner,
+                              lg(part.sites),
+                              lg(part.mass / all_mass),
+                              lg(1 + significance),
+                              lg(scene.land.dimension),
+                              std::min(13.f, lg(field.basins.size()))};
     std::copy_n(row, kNumbers, &numbers[part.seed * kNumbers]);
     field.significance[part.seed] = significance;
   };
@@ -116,14 +119,12 @@ void build_tree(const Scene& scene, const std::vector<Join>& joins, const Networ
   std::reverse(field.ranking.begin(), field.ranking.end());
   std::reverse(strengths.begin(), strengths.end());
 
-  // The dial is the geometric mean of the odds against a split and the count that it brings, each
-  // as a multiple of the default's.
   const auto chosen =
       1 + std::count_if(strengths.begin(), strengths.end(), [](float s) { return s >= 0; });
   field.resolutions = {0};
   for (const float strength : strengths) {
     const double count = static_cast<double>(field.resolutions.size() + 1) / chosen;
-    field.resolutions.push_back(std::sqrt(count * std::exp2(-strength)));
+    field.resolutions.push_back(std::pow(count * std::exp2(-strength), kDialPower));
   }
 
   const Indices cluster =

@@ -26,6 +26,7 @@ def evolve(
     least_mass: float = 0.0,
     rows_per_mass: float = 1.0,
     bandwidth: float = 0.0,
+    clusters: int = 0,
     regions: Integers | None = None,
     weights: Floats | None = None,
     only_tree: int = -1,
@@ -33,6 +34,7 @@ def evolve(
 def join_by_distance(
     chart: Floats, cluster: Integers, masses: Floats, count: int, runner: Runner, /
 ) -> tuple[Integers, Floats]: ...
+def ward(squares: Floats, masses: Floats, runner: Runner, /) -> Integers: ...
 def rank_rows(rows: Floats, runner: Runner, /) -> Integers: ...
 def rank_sparse_rows(
     offsets: Integers, columns: Integers, values: Floats, runner: Runner, /

@@ -40,27 +40,3 @@ def simulate(
 def run_ensemble(
     trials: Sequence[tuple[Network, Dynamics, int]], least: tuple[float, float], runner: Runner, /
 ) -> list[_Run]: ...
-
-class BoundaryTest(metaclass=Bound):
-    def __init__(
-        self,
-        neck_margin: float,
-        neck_noise: float,
-        contrast: float,
-        neck_per_thinness: float,
-        valley_margin: float,
-        valley_per_thinness: float,
-        flat_weight: float,
-        polishing_sweeps: int,
-        diffusion_steps: int,
-    ) -> None: ...
-
-def join_assemblies(
-    graph: Network,
-    log_densities: Floats,
-    solutions: Sequence[Integers],
-    test: BoundaryTest,
-    clusters: int,
-    runner: Runner,
-    /,
-) -> list[Integers]: ...

@@ -1,12 +1,13 @@
 """Threads, progress and the build report."""
 
 import os
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from itertools import islice
 from numbers import Integral
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -90,12 +91,18 @@ at_fork(
 )
 
 
+@lru_cache(1)
+def _thread_pools(modules: int) -> Any:
+    """Finding them takes milliseconds, and only an import brings a new one."""
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
+
+
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
     """For products whose rounding must not depend on the number of threads."""
-    from threadpoolctl import threadpool_limits
-
-    with _blas_lock, threadpool_limits(1):
+    with _blas_lock, _thread_pools(len(sys.modules)).limit(limits=1):
         yield
 
 

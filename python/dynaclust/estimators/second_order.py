@@ -34,7 +34,7 @@ class SecondOrderClustering(Clusterer[SecondOrderModel]):
     noise, metric, metric_params, n_neighbors, n_jobs, random_state, verbose
         As for `SpikingClustering`.
     max_neurons : int, None or "auto"
-        As for `SpikingClustering`. With an estimator "auto" is None, no limit.
+        As for `SpikingClustering`.
 
     Attributes
     ----------

@@ -21,15 +21,15 @@ class SpikingClustering(Clusterer[SpikingModel]):
     n_clusters : int or None
         Exactly this many clusters, or as many as the network finds.
     noise : bool
-        Whether strays and the rows of silent neurons get -1. If not, each joins a near cluster.
+        Whether strays, a background and silent neurons get -1. If not, each joins a near cluster.
     metric : str
         "euclidean", "cityblock", "chebyshev", "minkowski", "mahalanobis", "cosine", "haversine" or
         "precomputed".
     metric_params : dict or None
         `p` for Minkowski; `V` or `VI` for Mahalanobis.
     network : "auto", "dense" or "sparse"
-        The dense network is the paper's. The sparse one links nearest neighbours, and keeps only
-        the boundaries that the data supports. "auto" is dense if any of `a` to `neuron` is set.
+        The dense network is the paper's. The sparse one links nearest neighbours, and a judge
+        joins its volleys. "auto" is dense if any of `a` to `neuron` is set.
     a, b : float or "auto"
         Of the dense network's weights W = (a - D) / b, in the units of the distances D.
     gamma : float or "auto"
@@ -50,10 +50,10 @@ class SpikingClustering(Clusterer[SpikingModel]):
         A run that has not begun to repeat by then ends with a `ConvergenceWarning`. By default a
         dense network gets 200 cycles; a sparse one runs for 3, and need not repeat.
     n_neighbors : int
-        The links of each neuron in the sparse network; doubled for data along thin bands.
+        The links of each neuron in the sparse network.
     max_neurons : int, None or "auto"
         With more distinct rows than this, a sample gets neurons and each other row takes the label
-        of the nearest. "auto" is 20,000 for the sparse network, and None, no limit, for the dense.
+        of the nearest. "auto" and None set no limit.
     n_jobs : int or None
         Threads; None uses every core that the process may use.
     random_state : int, generator or None

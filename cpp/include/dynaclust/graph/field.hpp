@@ -13,6 +13,7 @@ struct Settings {
   double least_mass = 0;     // Of a cluster. With none, a few sites are enough.
   double rows_per_mass = 1;  // The rows that a site of mass 1 stands for.
   float bandwidth = 0;       // With none, each neuron has a length scale of its own.
+  std::size_t clusters = 0;  // The tree must offer this many, if there are as many sites.
   // The smallest regions, as any number for each site. With none, the field's.
   Span<const std::int32_t> regions;
   // For training: networks in place of those built in, and that the field keep what they read.
@@ -51,5 +52,8 @@ Field evolve(const Sites& sites, const Settings& settings, const Runner& runner)
 // each join the second cluster is named for the last time.
 std::vector<Join> join_by_distance(const Sites& sites, const Regions& clusters,
                                    const Runner& runner);
+
+// Ward's linkage of weighted points, from the matrix of their squared distances.
+std::vector<Join> ward(Span<const double> squares, Span<const double> masses, const Runner& runner);
 
 }  // namespace dynaclust::graph

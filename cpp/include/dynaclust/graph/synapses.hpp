@@ -70,4 +70,8 @@ struct Regions {
 // neighbours come first among its links, in the order of its list.
 Synapses wire(const Sites& sites, const Runner& runner);
 
+// The links that are at least as strong as the mean at either end. They carry most of the weight,
+// at a third of the cost.
+Synapses strong_links(const Synapses& all, const Runner& runner);
+
 }  // namespace dynaclust::graph

@@ -32,16 +32,17 @@ TUNING = Tuning(
     pair_overhead=100,
     spare=4,
     exhaustive_resolution=5e-3,
-    cell_resolution=1e-3,
+    cell_resolution=5e-3,
     cells_per_root=2.5,
     probes=10,
     crowding=0.02,
-    training_rounds=4,
+    training_rounds=3,
     training_rows=24,
     sketch_axes=128,
     sketch_rows=4000,
     sketch_columns=20_000,
     candidates=32,
+    by_products=True,
 )
 
 
@@ -91,7 +92,7 @@ def _cells(points: Floats, seed: int, job: Job, tuning: Tuning) -> Cells:
 
     def assign(rows: Floats, centroids: Floats) -> Integers:
         batch = tuning.task_work / centroids.size / 4
-        return nearest_cells(rows, single, centroids, batch, job)
+        return nearest_cells(rows, single, centroids, batch, tuning.by_products, job)
 
     count = int(tuning.cells_per_root * np.sqrt(len(points)))
     size = min(len(points), tuning.training_rows * count)

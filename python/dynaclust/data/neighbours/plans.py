@@ -95,3 +95,6 @@ class Tuning:
     sketch_rows: int  # The sample that the axes come from.
     sketch_columns: int  # The commonest. A rare column seldom makes two rows neighbours.
     candidates: int
+    by_products: bool = (
+        False  # Whether NumPy finds the nearest cells, whose rounding is not faiss's.
+    )

@@ -9,7 +9,7 @@ import numpy as np
 
 from dynaclust.base.arrays import Floats, Integers, Sparse, Table, dense, is_sparse
 from dynaclust.base.blocks import row_blocks
-from dynaclust.base.runtime import Job
+from dynaclust.base.runtime import Job, run_tasks
 from dynaclust.data.metrics import Metric, as_table
 from dynaclust.data.neighbours.lists import Neighbours
 from dynaclust.data.neighbours.planning import plan_search
@@ -104,14 +104,19 @@ def is_cheap_dense(table: Sparse) -> bool:
     return bool(rows * columns <= max(8 * table.nnz, 64 * rows, 2**20))
 
 
-def _mapped_rows(table: Table, rows: Integers, function: Callable[[Table], Table]) -> Table:
+def _mapped_rows(
+    table: Table, rows: Integers, function: Callable[[Table], Table], job: Job
+) -> Table:
     """`function(table[rows])`, a block at a time, so that Ctrl-C is heard."""
     if is_sparse(table):
         return function(table[rows])
     first = function(table[rows[:1]])
     mapped = np.empty((len(rows), first.shape[1]), dtype=first.dtype)
-    for block in row_blocks(len(rows), table.shape[1]):
+
+    def fill(block: slice) -> None:
         mapped[block] = function(table[rows[block]])
+
+    run_tasks("duplicates", fill, row_blocks(len(rows), table.shape[1]), job)
     return mapped
 
 
@@ -125,13 +130,13 @@ def mapped_sites(
     if not kept.any():
         return Sites(np.full(len(kept), -1, np.int32), np.empty(0)), table[:0], metric
     points = (
-        _mapped_rows(table, np.flatnonzero(kept), metric.project)
+        _mapped_rows(table, np.flatnonzero(kept), metric.project, job)
         if metric.projects or not kept.all()
         else table
     )
     ranks = rank_rows(points, job)
     sites = Sites.from_ranks(ranks, kept, weights)
-    points = _mapped_rows(points, representatives(ranks), lambda rows: rows)
+    points = _mapped_rows(points, representatives(ranks), lambda rows: rows, job)
     metric = metric.fitted(points, sites.weights)
     return sites, metric.whiten(points), metric
 

@@ -10,7 +10,7 @@ from dynaclust.base.sampling import seed_from
 from dynaclust.data.distance_matrix import checked_distances
 from dynaclust.data.neighbours import Neighbourhood, find_neighbours
 from dynaclust.data.neighbours.points import PointIndex
-from dynaclust.methods.graph.graph import Graph, clusters_of, with_every_site, without_noise
+from dynaclust.methods.graph.graph import Graph, clusters_of, without_noise
 from dynaclust.methods.graph.heuristics import INLIER_SHARE, THINNEST_PEER, VOTERS, neighbour_count
 from dynaclust.methods.options import FieldOptions
 from dynaclust.model.field import FieldModel
@@ -58,12 +58,9 @@ def fit_sites(data: Table, weights: Floats | None, options: FieldOptions, job: J
         job,
         least=0 if least == "auto" else least,
         bandwidth=0 if bandwidth == "auto" else found.index.metric.to_mapped(bandwidth),
+        clusters=options.n_clusters or 0,
     )
-    if not options.noise:
-        field = without_noise(field)
-    if len(field["ranking"]) < (options.n_clusters or 0) and least == "auto":
-        field = with_every_site(field)
-    return GraphFit(found, graph, field)
+    return GraphFit(found, graph, field if options.noise else without_noise(field))
 
 
 def _place_training_rows(

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 
 from dynaclust import _core
-from dynaclust.base.arrays import Floats, Integers, Table
+from dynaclust.base.arrays import NOISE, Floats, Integers, Table
 from dynaclust.base.blocks import row_blocks
 from dynaclust.base.runtime import Job
 from dynaclust.data.neighbours import Neighbourhood
@@ -51,6 +51,7 @@ class Graph:
         *,
         least: float = 0,
         bandwidth: float = 0,
+        clusters: int = 0,
         regions: Integers | None = None,
         weights: Floats | None = None,
         only_tree: int = -1,
@@ -66,6 +67,7 @@ class Graph:
             least_mass=least / self.usual_mass * (1 - 1e-12),
             rows_per_mass=self.usual_mass,
             bandwidth=float(np.clip(bandwidth / self.unit, 1 / FAR, FAR)) if bandwidth else 0,
+            clusters=clusters,
             regions=None if regions is None else regions[np.argsort(self.place)],
             weights=weights,
             only_tree=only_tree,
@@ -81,32 +83,18 @@ def clusters_of(field: "Field", count: int | None = None, resolution: float = 1)
     return _core.hierarchy.grow_from_seeds(len(field["confidence"]), field["joins"], seeds)
 
 
+def labels_of(field: "Field", count: int | None = None, resolution: float = 1) -> Integers:
+    """The same for each site, or -1 for noise."""
+    of_basin = clusters_of(field, count, resolution)
+    return np.where(field["horizon"] > 0, of_basin[field["basins"]], NOISE)
+
+
 def without_noise(field: "Field") -> "Field":
     whole = field.copy()
     whole["horizon"] = np.full_like(field["horizon"], np.inf)
     if not len(field["ranking"]):  # Nothing is large enough, and still every site needs a cluster.
         whole["ranking"], whole["resolutions"] = field["basins"][:1], np.zeros(1)
     return whole
-
-
-def with_every_site(field: "Field") -> "Field":
-    """The same tree, which can then be cut until each site that is not noise is a cluster."""
-    sites = np.flatnonzero(field["horizon"])
-    sites = sites[np.argsort(field["reach"][sites], kind="stable")]
-    homes, densest = np.unique(field["basins"][sites], return_index=True)
-    leaving = np.delete(sites, densest[np.isin(homes, field["ranking"])])[::-1]
-    added = (len(field["confidence"]) + np.arange(len(leaving))).astype(np.int32)
-    basins, zeros = field["basins"].copy(), np.zeros(len(leaving), dtype=np.float32)
-    basins[leaving] = added
-    finer = field.copy()
-    finer["basins"] = basins
-    finer["joins"] = np.vstack([np.column_stack([field["basins"][leaving], added]), field["joins"]])
-    finer["join_times"] = np.r_[zeros, field["join_times"]]
-    finer["ranking"] = np.r_[field["ranking"], added]
-    finer["resolutions"] = np.r_[field["resolutions"], zeros + np.inf]
-    finer["significance"] = np.r_[field["significance"], zeros]
-    finer["confidence"] = np.r_[field["confidence"], zeros]
-    return finer
 
 
 def _usual_distance(found: Neighbourhood) -> float:

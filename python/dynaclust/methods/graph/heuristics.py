@@ -3,9 +3,8 @@
 # A link's weight falls with its rank, so about half of the neighbours count. More find no more.
 MOST_NEIGHBOURS = 32
 NEIGHBOURS_PER_ROOT = 2.6  # Of the number of sites, so that a small table's clusters outgrow them.
-# Past this the search dominates the time, and clusters have links to spare.
-MANY_SITES = 30_000
-NEIGHBOURS_OF_MANY = 24
+# Past each of these numbers of sites, clusters have links to spare, and fewer save time.
+FEWER_NEIGHBOURS = {30_000: 24, 300_000: 16}
 CACHED_SITES = 5_000  # The core is several times quicker on more if neighbours are near in memory.
 
 CHART_COLUMNS = 64  # Enough to tell which centres are near, and cheap to average.
@@ -33,6 +32,5 @@ WIDEST_ANGLE = 0.45  # On a sphere, radians from the middle. Lengths there shrin
 
 
 def neighbour_count(sites: int) -> int:
-    if sites > MANY_SITES:
-        return NEIGHBOURS_OF_MANY
-    return min(int(NEIGHBOURS_PER_ROOT * sites**0.5), MOST_NEIGHBOURS)
+    fewer = (count for past, count in FEWER_NEIGHBOURS.items() if sites > past)
+    return min(int(NEIGHBOURS_PER_ROOT * sites**0.5), MOST_NEIGHBOURS, *fewer)

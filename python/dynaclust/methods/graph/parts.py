@@ -20,7 +20,7 @@ from dynaclust.data.rows.source import Rows
 from dynaclust.data.sites import rows_of_sites
 from dynaclust.methods.graph.chart import chart_of
 from dynaclust.methods.graph.fit import GraphFit, fit_sites
-from dynaclust.methods.graph.graph import clusters_of
+from dynaclust.methods.graph.graph import labels_of
 from dynaclust.methods.graph.heuristics import FEWEST_KEPT, GUIDING_SITES, LEAST_SHARED, VOTERS
 from dynaclust.methods.options import FieldOptions
 from dynaclust.model.field import FieldModel
@@ -80,7 +80,7 @@ def fit_in_parts(
     basins = first.field["basins"]
     # Each part leaves room for the rows beyond its edge.
     part = _divided(first.field["joins"], np.bincount(basins), len(basins) * share / GUIDING_SITES)
-    guide = _Guide(first, part[basins], clusters_of(first.field)[basins])
+    guide = _Guide(first, part[basins], labels_of(first.field))
     work = partial(_fit_part, options=each, share=share / GUIDING_SITES)
     found = [kept for kept in in_parts(rows, guide.deal, part.max() + 1, work, job) if kept]
     starts = np.cumsum([0, *(kept.cluster.max() + 1 for kept in found)])
@@ -116,8 +116,7 @@ def _fit_part(table: Floats, job: Job, options: FieldOptions, share: float) -> _
     points, (weights, own, guide) = table[:, :-3], table[:, -3:].T
     found, graph, field = fit_sites(points, weights, options, job)
     rows = rows_of_sites(found.sites.of_row)
-    of_basin = clusters_of(field, resolution=options.resolution)
-    cluster = np.where(field["horizon"] > 0, of_basin[field["basins"]], NOISE)
+    cluster = labels_of(field, resolution=options.resolution)
     # A like share of each cluster is kept, within the part and beyond it, and never too few.
     stratum = 2 * (cluster + 1) + own[rows].astype(np.int32)
     sizes = np.bincount(stratum)

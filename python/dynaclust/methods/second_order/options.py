@@ -23,9 +23,7 @@ class SecondOrderOptions:
     def of(cls, parameters: Mapping[str, Any]) -> Self:
         network = NetworkOptions(parameters.get("network", "auto"))
         spikes = parameters.get("estimator") is None
-        neurons = NeuronOptions.of(
-            parameters, dense=spikes and network.dense, sampled=spikes and not network.dense
-        )
+        neurons = NeuronOptions.of(parameters, dense=spikes and network.dense)
         return cls(**fields_in(cls, {**parameters, "neurons": neurons, "network": network}))
 
     def __post_init__(self) -> None:

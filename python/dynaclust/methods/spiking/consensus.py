@@ -103,7 +103,7 @@ def _volleys(distances: Floats, masses: Floats, count: int | None, seed: int, jo
         if count is None:
             return volleys
         if volleys.max() + 1 >= count or a < 0.01:
-            return exactly(count, volleys, distances, masses)
+            return exactly(count, volleys, distances, masses, job)
         a /= 2
 
 

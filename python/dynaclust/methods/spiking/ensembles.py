@@ -25,7 +25,7 @@ def run_networks(
         network = DenseNetwork(population, np.arange(len(population)), options, job)
         runs = network.runs(plan)
         if plan.count is not None and len(_profiles(runs, population, job).masses) < plan.count:
-            groups = exactly(plan.count, runs[0].groups, network.distances, network.masses)
+            groups = exactly(plan.count, runs[0].groups, network.distances, network.masses, job)
             runs[0] = replace(runs[0], groups=groups)
         return runs
     sparse = SparseNetwork(population, options, job)
@@ -34,7 +34,7 @@ def run_networks(
         return linked
     # Told a count, the clusters need have no neck or valley between them. The dense network then
     # finds compact ones, and the sparse one overrules it only with far cleaner boundaries.
-    compact = _compact_runs(population, sparse, options, plan, job)
+    compact = _compact_runs(population, options, plan, job)
     if len(_profiles(compact, population, job).masses) < plan.count:
         return linked
     by_links, by_shape = (agreed_groups(runs, population, plan, job) for runs in (linked, compact))
@@ -62,13 +62,13 @@ def _profiles(runs: list[Run], population: Population, job: Job) -> Profiles:
 
 
 def _compact_runs(
-    population: Population, sparse: SparseNetwork, options: NetworkOptions, plan: Plan, job: Job
+    population: Population, options: NetworkOptions, plan: Plan, job: Job
 ) -> list[Run]:
     """Dense runs on a sample of the neurons, spread to the rest."""
     some = priority_sample(population.weights, heuristics.LANDMARKS, plan.seed)[0]
     runs = DenseNetwork(population, some, options, job).runs(plan)
     nearest = population.nearest_of(some, job)
-    solutions = sparse.polished([run.groups[nearest] for run in runs])
+    solutions = [run.groups[nearest] for run in runs]
     return [
         replace(run, groups=groups, spikes=replace(run.spikes, neurons=some[run.spikes.neurons]))
         for run, groups in zip(runs, solutions, strict=True)

@@ -4,9 +4,7 @@ from typing import NamedTuple
 
 # Neurons
 
-# More neurons than this sharpen no boundary that a user would see, and only cost time.
-SAMPLED_NEURONS = 20_000
-# Their distances take 2.5 GB.
+# A dense network's distances then take 2.5 GB.
 MOST_DENSE_NEURONS = 25_000
 # No smooth density puts a neighbour this many neighbourhood radii away.
 LONGEST_LINK = 10.0
@@ -42,12 +40,10 @@ DENSE_CYCLES = 200
 # Enough for shared neighbours to mean something, and few enough to follow a thin shape.
 NEIGHBOURS = 15
 LEAST_NEIGHBOURS = 3
-# Neighbourhoods overlap this much in a band so thin that chance gaps nearly cut it.
-BAND_OVERLAP = 0.47
 # A neuron fires from rest once a third of its inputs have. More lets avalanches leak through necks.
 SPARSE_GAIN = 3.0
 # Inhibition stops an avalanche at a size in proportion to n / γ. These values of n / γ give
-# assemblies small enough to fit inside a cluster and large enough to have a girth.
+# assemblies small enough to fit inside a cluster and large enough to be judged.
 NEURONS_PER_GAMMA = (300.0, 50.0)
 # Small networks are inhibited at least this much, or they would fire as one.
 LEAST_GAMMA = (0.5, 1.5)
@@ -55,32 +51,6 @@ LEAST_GAMMA = (0.5, 1.5)
 MOST_SPARSE_INHIBITION = 500.0
 # Assemblies settle in two cycles. Later ones move only a few neurons on their edges.
 SPARSE_CYCLES = 3
-
-# The boundary test, set so that about 9 in 10 structureless clouds stay whole
-
-# The weakest cut that chance offers is weaker in few dimensions, where a cut has few links to miss.
-NECK_MARGIN = -0.6
-NECK_MARGIN_BY_DIMENSION = 3.5
-# Counting noise, in units of one over the root of the neurons along the cut.
-NECK_NOISE = 2.3
-# Links across a true gap join strangers, so they are weak as well as few.
-CONTRAST = 1.5
-# Chance dips in log density, after averaging over a neighbourhood.
-VALLEY_MARGIN = 0.85
-# Among this many neurons some chance peak beats that margin, so the densest share is levelled.
-LARGE_CLUSTER = 1500
-LEVELLED_SHARE = 0.01
-# Neighbourhoods overlap more than this only along a thin curve, where no way leads round a chance
-# gap. Both margins then grow with the excess.
-FLAT_OVERLAP = 0.42
-NECK_PER_THINNESS = 11.0
-VALLEY_PER_THINNESS = 2.0
-# The weight of the links that one neuron sends across a cut, for each of its neighbours.
-CUT_WEIGHT_PER_NEIGHBOUR = 1 / 3
-POLISHING_SWEEPS = 3
-DIFFUSION_STEPS = 20
-# Density goes as this power of a radius at most, or it would magnify noise into valleys.
-MOST_DIMENSIONS = 8.0
 
 # Told the number of clusters, k
 
@@ -93,12 +63,10 @@ MOST_COMPACT = 50
 CLEANER = 2.0
 # ... and this share of their links less, since a few links either way are chance.
 NEGLIGIBLE_LEAK = 0.003
-# The dense network knows nothing of the links, so its boundaries need longer to settle on them.
-SETTLING_SWEEPS = 10
 
 # Second order
 
-# The boundary test makes solutions agree, so more of them change little.
+# The judge makes solutions agree, so more of them change little.
 SOLUTIONS = 16
 # An estimator that takes no weights gets repeated rows, up to this many times the input.
 MOST_REPEATS = 10

@@ -1,4 +1,4 @@
-"""From rows to neurons: one for each distinct row, with strays left out and large data sampled."""
+"""From rows to neurons: one for each distinct row, with strays left out, or for a sample."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -24,6 +24,7 @@ from dynaclust.data.metrics import Metric, as_table, minkowski_distances
 from dynaclust.data.neighbours import Neighbourhood, Neighbours, Sites, find_neighbours
 from dynaclust.data.neighbours.points import PointIndex
 from dynaclust.data.sites import rank_rows, rows_of_sites
+from dynaclust.methods.graph.heuristics import neighbour_count
 from dynaclust.methods.spiking import heuristics
 from dynaclust.methods.spiking.options import NeuronOptions
 from dynaclust.model.nearest_site import NearestSite
@@ -35,14 +36,19 @@ class Population:
     """The neurons of a fit that is under way."""
 
     neurons: Neurons
-    neighbours: Neighbours
-    n_neighbors: int  # The lists hold twice as many, or the root of their number if less.
-    weights: Floats  # Of the rows that each neuron stands for.
+    found: Neighbourhood  # The lists are at least as long as the graph method's.
+    neighbours: Neighbours  # Up to the root of their number, and none across a void.
+    n_neighbors: int
     rows: Integers  # One row of `data` for each neuron.
     data: Table
 
     def __len__(self) -> int:
         return len(self.weights)
+
+    @property
+    def weights(self) -> Floats:
+        """Of the rows that each neuron stands for."""
+        return self.found.sites.weights
 
     @property
     def masses(self) -> Floats:
@@ -142,7 +148,7 @@ def populate(data: Table, weights: Floats | None, options: NeuronOptions, job: J
     def survey(weights: Floats) -> Neighbourhood:
         return find_neighbours(
             table,
-            2 * options.n_neighbors,
+            lambda sites: max(2 * options.n_neighbors, neighbour_count(sites)),
             job,
             metric=options.metric,
             metric_params=options.metric_params,
@@ -168,16 +174,14 @@ def populate(data: Table, weights: Floats | None, options: NeuronOptions, job: J
     standing_for = rows[rows_of_sites(found.sites.of_row)]
     if precomputed and is_sparse(data):
         data = checked_distances(data)[0]  # With each link stored both ways.
-    return Population(
-        neurons, neighbours, options.n_neighbors, found.sites.weights, standing_for, data
-    )
+    return Population(neurons, found, neighbours, options.n_neighbors, standing_for, data)
 
 
 def _sample_rows(
     table: Table, weights: Floats | None, options: NeuronOptions, job: Job
 ) -> tuple[Integers, Floats]:
     size = table.shape[0]
-    if size > (options.max_neurons or heuristics.MOST_DENSE_NEURONS):
+    if size > (options.max_neurons or (heuristics.MOST_DENSE_NEURONS if options.dense else size)):
         job.stage("duplicates")
         kept = finite_rows(table) & (True if weights is None else weights > 0)
         ranks = rank_rows(table if kept.all() else table[kept], job)
@@ -194,7 +198,7 @@ def _sample_rows(
 def _near(found: Neighbourhood, n_neighbors: int) -> tuple[Neighbours, Floats]:
     """The lists without links that span a void, and the longest link that each neuron allows."""
     neighbours, size = found.neighbours, len(found.sites.weights)
-    width = max(heuristics.LEAST_NEIGHBOURS, int(size**0.5))
+    width = min(2 * n_neighbors, max(heuristics.LEAST_NEIGHBOURS, int(size**0.5)))
     indices, distances = neighbours.indices[:, :width], neighbours.distances[:, :width]
     reaches = heuristics.LONGEST_LINK * distances.max(axis=1, where=indices >= 0, initial=0)
     if 1 < size <= n_neighbors <= np.median(found.sites.weights):

@@ -65,20 +65,19 @@ class NeuronOptions:
     metric: str = "euclidean"
     metric_params: dict[str, Any] | None = None
     n_neighbors: int = heuristics.NEIGHBOURS
-    max_neurons: int | None = heuristics.SAMPLED_NEURONS
+    max_neurons: int | None = None
     dense: bool = False
     seed: int = 0
     noise: bool = True
 
     @classmethod
-    def of(cls, parameters: Mapping[str, Any], *, dense: bool, sampled: bool) -> Self:
-        """`sampled` says whether `max_neurons="auto"` sets a limit."""
+    def of(cls, parameters: Mapping[str, Any], *, dense: bool) -> Self:
         settled: dict[str, Any] = {
             "dense": dense,
             "seed": seed_from(parameters.get("random_state", 0)),
         }
         if parameters.get("max_neurons", "auto") == "auto":
-            settled["max_neurons"] = heuristics.SAMPLED_NEURONS if sampled else None
+            settled["max_neurons"] = None
         return cls(**fields_in(cls, parameters) | settled)
 
     def __post_init__(self) -> None:
@@ -96,5 +95,4 @@ class SpikingOptions:
     @classmethod
     def of(cls, parameters: Mapping[str, Any]) -> Self:
         network = NetworkOptions(**fields_in(NetworkOptions, parameters))
-        dense = network.dense
-        return cls(NeuronOptions.of(parameters, dense=dense, sampled=not dense), network)
+        return cls(NeuronOptions.of(parameters, dense=network.dense), network)

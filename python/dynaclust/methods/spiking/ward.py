@@ -3,8 +3,10 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from dynaclust.base.arrays import Floats, Integers, numbered, totals
+from dynaclust import _core
+from dynaclust.base.arrays import Floats, Integers, components, numbered, totals
 from dynaclust.base.blocks import row_blocks
+from dynaclust.base.runtime import Job
 
 
 def shares_of_groups(groups: Integers, masses: Floats) -> csr_array:
@@ -22,36 +24,21 @@ def mean_distances(distances: Floats, groups: Integers, masses: Floats) -> Float
     return means
 
 
-def join_to_count(between: Floats, masses: Floats, count: int) -> Integers:
-    """A cluster for each group, by Ward's rule on the roots of the mean distances `between` them.
-
-    SciPy's linkage cannot start from groups of unequal mass.
-    """
-    within, masses = np.diag(between), masses.copy()
-    cost = (2 * between - within - within[:, None]) / np.add.outer(1 / masses, 1 / masses)
-    np.fill_diagonal(cost, np.inf)
-    clusters, everyone = np.arange(len(masses)), np.arange(len(masses))
-    partners = cost.argmin(axis=1)
-    for _ in range(len(masses) - count):
-        kept = cost[everyone, partners].argmin()
-        gone = partners[kept]
-        joined = (masses[kept] + masses) * cost[kept] + (masses[gone] + masses) * cost[gone]
-        masses[kept] += masses[gone]
-        cost[kept] = cost[:, kept] = (joined - masses * cost[kept, gone]) / (masses[kept] + masses)
-        cost[gone] = cost[:, gone] = np.inf
-        clusters[clusters == gone] = kept
-        stale = (clusters == everyone) & ((partners == kept) | (partners == gone))
-        partners[stale] = cost[stale].argmin(axis=1)
-    return numbered(clusters)
+def join_to_count(between: Floats, masses: Floats, count: int, job: Job) -> Integers:
+    """Each group's cluster, by Ward's rule on the roots of the mean distances `between` them."""
+    within = np.diag(between)
+    joins = _core.graph.ward(between - (within + within[:, None]) / 2, masses, job.runner)
+    first, second = joins[: len(masses) - count].T
+    return components(first, second, len(masses))
 
 
-def exactly(count: int, groups: Integers, distances: Floats, masses: Floats) -> Integers:
+def exactly(count: int, groups: Integers, distances: Floats, masses: Floats, job: Job) -> Integers:
     """Join the groups until `count` are left; start from single items if they are too few."""
     groups = numbered(groups)
     if groups.max() + 1 < count:
         groups = np.arange(len(groups))
     between = mean_distances(distances, groups, masses)
-    return join_to_count(between, totals(groups, masses), count)[groups]
+    return join_to_count(between, totals(groups, masses), count, job)[groups]
 
 
 def require_count(count: int | None, most: int, items: str) -> None:
