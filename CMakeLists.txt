@@ -1,12 +1,20 @@
 cmake_minimum_required(VERSION 3.18...3.31)
 project(dynaclust VERSION 0.1.0 LANGUAGES CXX)
 
-option(DYNACLUST_OPENMP "Use OpenMP threads where the compiler has them" ON)
+# Two OpenMP runtimes in one process can crash on macOS and Windows, and faiss brings its own.
+include(CMakeDependentOption)
+cmake_dependent_option(DYNACLUST_OPENMP "Use OpenMP's threads, and not the standard library's" ON
+  "NOT APPLE;NOT WIN32" OFF)
 option(DYNACLUST_PYTHON "Build the Python extension" OFF)
 option(DYNACLUST_TESTS "Build the C++ tests" OFF)
 option(DYNACLUST_BENCHMARKS "Build the C++ benchmarks" OFF)
 option(DYNACLUST_WERROR "Treat warnings as errors" OFF)
 option(DYNACLUST_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
+
+if(MSVC)
+  message(FATAL_ERROR "dynaclust needs the vector extensions of GCC or Clang. On Windows, put "
+    "MinGW-w64's g++ on the PATH; see docs/installing.md.")
+endif()
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
@@ -18,6 +26,14 @@ set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 
 # A fused multiply-add rounds differently, and labels must not depend on the processor.
 add_compile_options(-ffp-contract=off -fno-math-errno -Wall -Wextra -Wshadow)
+# Loops that must not branch join their tests with &.
+add_compile_options($<$<CXX_COMPILER_ID:Clang,AppleClang>:-Wno-bitwise-instead-of-logical>)
+if(WIN32)
+  add_compile_definitions(_USE_MATH_DEFINES)
+  add_link_options(-static)  # Users have no MinGW runtime.
+  # GCC cannot align the stack beyond 16 bytes there, yet spills wide vectors as if it had.
+  add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wa,-muse-unaligned-vector-move>)
+endif()
 if(DYNACLUST_WERROR)
   add_compile_options(-Werror)
 endif()
@@ -65,8 +81,6 @@ if(DYNACLUST_OPENMP)
   if(OpenMP_CXX_FOUND)
     set(uses_openmp ON)
     target_link_libraries(dynaclust PRIVATE OpenMP::OpenMP_CXX)
-  else()
-    message(WARNING "This compiler has no OpenMP, so dynaclust will use one thread.")
   endif()
 endif()
 

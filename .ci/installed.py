@@ -5,6 +5,7 @@ import multiprocessing
 import sys
 from pathlib import Path
 
+import joblib
 import numpy as np
 import polars as pl
 from sklearn.cluster import KMeans
@@ -18,6 +19,7 @@ parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("labelled", help="the clustered output of `dynaclust example`")
 parser.add_argument("--no-openmp", action="store_true")
 parser.add_argument("--own-openmp", action="store_true")
+parser.add_argument("--two-llvm-runtimes", action="store_true")
 parser.add_argument("--compiler", default="")
 expected = parser.parse_args()
 
@@ -26,7 +28,8 @@ assert package.is_relative_to(sys.prefix), package
 stubs = (Path(__file__).parents[1] / "python" / "dynaclust" / "_core").glob("*.pyi")
 assert {stub.name for stub in stubs} == {stub.name for stub in package.glob("_core/*.pyi")}
 assert (package / "py.typed").exists()
-assert build["openmp"] != expected.no_openmp, build
+assert build["openmp"] == (sys.platform == "linux" and not expected.no_openmp), build
+assert build["threads"] > 1 or joblib.cpu_count() == 1, build
 assert expected.compiler in build["compiler"], build
 assert pl.read_csv(expected.labelled)["cluster"].max() == 5
 
@@ -42,12 +45,15 @@ X, truth = make_blobs(50_000, centers=20 * np.eye(3), random_state=0)
 for _ in range(2):
     assert adjusted_rand_score(truth, KMeans(3, random_state=0).fit_predict(X)) > 0.99
     cluster_in_every_way()
-with multiprocessing.get_context("fork").Pool(1) as child:
-    child.apply_async(cluster_in_every_way).get(300)
-with threadpool_limits(1):
-    assert dc.build_info()["threads"] == 1
+if build["openmp"]:
+    with multiprocessing.get_context("fork").Pool(1) as child:
+        child.apply_async(cluster_in_every_way).get(300)
+    with threadpool_limits(1):
+        assert dc.build_info()["threads"] == 1
 
 pools = [Path(pool["filepath"]) for pool in threadpool_info() if pool["user_api"] == "openmp"]
 if expected.own_openmp:
     assert {"dynaclust.libs", "scikit_learn.libs"} <= {pool.parent.name for pool in pools}, pools
+if expected.two_llvm_runtimes:
+    assert sum(b"KMP_DUPLICATE_LIB_OK" in pool.read_bytes() for pool in pools) > 1, pools
 print(build, *(f"{pool.parent.name}/{pool.name}" for pool in pools))

@@ -12,3 +12,8 @@ def shared_data():
     if not SHARED_DATA.is_dir():
         pytest.skip("the public data is not here; DYNACLUST_DATA names its folder")
     return SHARED_DATA
+
+
+def pytest_runtest_setup(item):
+    if os.name != "posix" and item.get_closest_marker("posix"):
+        pytest.skip("needs fork, signals or a shell")

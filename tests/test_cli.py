@@ -2,7 +2,6 @@ import csv
 import datetime
 import gzip
 import io
-import resource
 import subprocess
 import sys
 from pathlib import Path
@@ -389,6 +388,7 @@ def test_cellprofiler_s_counters_are_not_measurements(run):
 
 @pytest.mark.parametrize("name", ["o.csv", "o.csv.gz", "o.parquet", "o/", "o.xlsx", "o.npy"])
 def test_a_full_disk_is_one_line_of_error(folder, name):
+    resource = pytest.importorskip("resource")
     done = subprocess.run(
         [*PROGRAM, "cluster", "in.csv", "-q", "-o", name],
         capture_output=True,

@@ -104,6 +104,7 @@ def test_threads_can_add_batches_while_others_look(case):
 
 
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+@pytest.mark.posix
 def test_child_and_parent_both_fit_after_fork(case):
     labels = fitted(case).labels_
     with multiprocessing.get_context("fork").Pool(1) as pool:
@@ -145,5 +146,6 @@ with threadpool_limits(1):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="counts threads through /proc")
+@pytest.mark.skipif(not dc.build_info()["openmp"], reason="threadpoolctl limits only OpenMP")
 def test_threadpoolctls_limit_is_obeyed():
     subprocess.run([sys.executable, "-c", LIMITED], cwd=Path(__file__).parent, check=True)

@@ -64,6 +64,7 @@ def readers_folder(tmp_path):
     return tmp_path
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if any(examples(page))], ids=lambda page: page.name
 )

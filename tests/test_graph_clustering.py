@@ -447,6 +447,7 @@ def test_the_microbiome_separates_by_body_site(shared_data):
 
 
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+@pytest.mark.posix
 def test_a_forked_child_can_fit_again():
     points, truth = blobs((900, 800), columns=40)
     assert (labels_of(points) == truth).all()

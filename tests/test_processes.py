@@ -100,6 +100,7 @@ in_child(fit)
     run(program, OMP_NUM_THREADS="2")
 
 
+@pytest.mark.posix
 def test_a_child_reads_and_fits_after_polars_has_started_its_threads(run):
     run("""
 import pytest, dynaclust as dc

@@ -220,6 +220,7 @@ class TestDefaults:
         assert agreement(model.labels_, truth) > 0.98  # The farthest tails are noise.
 
     @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+    @pytest.mark.posix
     def test_fits_in_threads_and_after_fork(self, make):
         labels = make().fit_predict(X)
         with ThreadPoolExecutor(3) as threads:
@@ -229,6 +230,7 @@ class TestDefaults:
         np.testing.assert_array_equal(results, [labels] * 4)
 
 
+@pytest.mark.posix
 def test_an_interruption_stops_a_run_that_would_take_hours():
     model = SpikingClustering(neuron="continuous", time_step=1e-5, max_cycles=10**6)
     previous = signal.signal(signal.SIGALRM, signal.default_int_handler)

@@ -11,7 +11,7 @@
 
 namespace dynaclust {
 
-// The threads that OpenMP allows now; 1 in a build without it.
+// The threads that OpenMP allows now. In a build without it, OMP_NUM_THREADS or else the cores.
 int available_threads();
 bool built_with_openmp();
 // The cores that OMP_PROC_BIND or OMP_PLACES has OpenMP bind its threads to; otherwise none.

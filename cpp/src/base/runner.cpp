@@ -1,6 +1,8 @@
 #include "dynaclust/runner.hpp"
 
+#include <cstdlib>
 #include <exception>
+#include <system_error>
 
 #ifdef _OPENMP
 #include <omp.h>
@@ -9,7 +11,6 @@
 #include <fstream>
 #include <sstream>
 #include <string>
-#include <system_error>
 #endif
 
 namespace dynaclust {
@@ -22,6 +23,22 @@ struct Abandoned {};
 
 thread_local int worker_index = 0;
 thread_local bool in_parallel_for = false;
+
+void on_new_threads(int threads, const std::function<void()>& work) {
+  std::vector<std::thread> others;
+  others.reserve(threads);
+  try {
+    for (int index = 1; index < threads; ++index) {
+      others.emplace_back([&work, index] {
+        worker_index = index;
+        work();
+      });
+    }
+  } catch (const std::system_error&) {  // Fewer threads do the same tasks.
+  }
+  work();
+  for (std::thread& other : others) other.join();
+}
 
 #ifdef _OPENMP
 // Whether this process is a child of fork that has started no program since. Only Linux tells.
@@ -51,22 +68,6 @@ const int fork_handler_error = pthread_atfork(
     nullptr, nullptr);
 #endif
 
-void on_new_threads(int threads, const std::function<void()>& work) {
-  std::vector<std::thread> others;
-  others.reserve(threads);
-  try {
-    for (int index = 1; index < threads; ++index) {
-      others.emplace_back([&work, index] {
-        worker_index = index;
-        work();
-      });
-    }
-  } catch (const std::system_error&) {  // Fewer threads do the same tasks.
-  }
-  work();
-  for (std::thread& other : others) other.join();
-}
-
 void on_each_thread(int threads, const std::function<void()>& work) {
   if (openmp_may_hang || fork_handler_error) return on_new_threads(threads, work);
 #pragma omp parallel num_threads(threads)
@@ -76,7 +77,9 @@ void on_each_thread(int threads, const std::function<void()>& work) {
   }
 }
 #else
-void on_each_thread(int, const std::function<void()>& work) { work(); }
+void on_each_thread(int threads, const std::function<void()>& work) {
+  on_new_threads(threads, work);
+}
 #endif
 
 }  // namespace
@@ -96,7 +99,12 @@ std::vector<int> bound_cores() {
   return cores;
 }
 #else
-int available_threads() { return 1; }
+// joblib and Dask limit their workers by this variable.
+int available_threads() {
+  const char* asked = std::getenv("OMP_NUM_THREADS");
+  const int limit = asked ? std::atoi(asked) : 0;
+  return limit > 0 ? limit : std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
+}
 bool built_with_openmp() { return false; }
 std::vector<int> bound_cores() { return {}; }
 #endif
