@@ -5,6 +5,7 @@ import math
 import re
 import tempfile
 from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
 from decimal import Decimal
 from functools import cache
 from pathlib import Path
@@ -44,12 +45,13 @@ def write_workbook(
 ) -> None:
     import xlsxwriter
 
-    with tempfile.TemporaryDirectory(prefix="dynaclust-") as scratch:
+    with tempfile.TemporaryDirectory(prefix="dynaclust-") as scratch, ExitStack() as cleanup:
         book = xlsxwriter.Workbook(
             path, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}
         )
         style = cache(lambda code: book.add_format({"num_format": code}))
         sheet = book.add_worksheet("Clusters")
+        cleanup.callback(sheet.row_data_fh.close)  # Windows cannot delete an open file.
         sheet.freeze_panes(1, 0)
         sheet.set_column(0, len(header) - 1, 14)
         bold = book.add_format({"bold": True})
