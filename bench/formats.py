@@ -146,7 +146,7 @@ def compare(case, rows):
             plotly_page(labelled)()
 
     runs = []
-    while len(runs) < 7 and np.sum(runs) < 6:
+    while len(runs) < 7 and np.sum(runs) < 4:
         runs.append([timeit(way, "gc.enable()", number=1) for way in (ours, library)])
     return np.min(runs, axis=0)
 
