@@ -79,8 +79,8 @@ void rank_clusters(Tree& tree, const std::vector<Meeting>& meetings, std::vector
   std::vector<float> strength(tree.clusters, std::numeric_limits<float>::infinity());
   for (const auto& [join, odds] : meetings) {
     std::int32_t strong = joined.find(join.first), weak = joined.find(join.second);
-    const auto standing = [&](std::int32_t side) {
-      return lg(join.time - births[side]) + kMergeSizePower * lg(masses[side] / tree.usual_mass);
+    const auto standing = [&, time = join.time](std::int32_t side) {
+      return lg(time - births[side]) + kMergeSizePower * lg(masses[side] / tree.usual_mass);
     };
     if (standing(strong) < standing(weak)) std::swap(strong, weak);
     strength[speaker[weak]] = standing(weak) - kOddsPower * odds;
