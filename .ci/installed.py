@@ -20,6 +20,7 @@ parser.add_argument("labelled", help="the clustered output of `dynaclust example
 parser.add_argument("--no-openmp", action="store_true")
 parser.add_argument("--own-openmp", action="store_true")
 parser.add_argument("--two-llvm-runtimes", action="store_true")
+parser.add_argument("--no-fork", action="store_true", help="QEMU fails on threads after a fork")
 parser.add_argument("--compiler", default="")
 expected = parser.parse_args()
 
@@ -46,10 +47,11 @@ for _ in range(2):
     assert adjusted_rand_score(truth, KMeans(3, random_state=0).fit_predict(X)) > 0.99
     cluster_in_every_way()
 if build["openmp"]:
-    with multiprocessing.get_context("fork").Pool(1) as child:
-        child.apply_async(cluster_in_every_way).get(300)
     with threadpool_limits(1):
         assert dc.build_info()["threads"] == 1
+if build["openmp"] and not expected.no_fork:
+    with multiprocessing.get_context("fork").Pool(1) as child:
+        child.apply_async(cluster_in_every_way).get(300)
 
 pools = [Path(pool["filepath"]) for pool in threadpool_info() if pool["user_api"] == "openmp"]
 if expected.own_openmp:
