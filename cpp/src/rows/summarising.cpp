@@ -247,7 +247,9 @@ void summarise(const std::function<void(Survey&)>& read_rows, std::vector<Point>
       }
       for (const auto& [part, found] : parts) {
         // A cell with most of the weight is likely a repeated row, which no lattice would resolve.
-        (found.first >= enough && 2 * found.second < total ? counted : kept).push_back(part);
+        // In a wide leaf it may also be the foot of a steep slope.
+        const bool is_repeat = 2 * found.second >= total && node.cube.depth > usual_depth;
+        (found.first >= enough && !is_repeat ? counted : kept).push_back(part);
       }
     }
   }
