@@ -178,14 +178,20 @@ def _sites(medium: Predictor) -> tuple[Floats, Integers] | None:
 
 
 def _unframed(sites: SiteMap) -> tuple[Floats, Integers]:
-    """A site that stands for a cell of rows comes with the cell's corners and middles."""
+    """A site that stands for a cell of rows comes with a lattice over the cell."""
     axes, scale, *numbers = sites.frame.tolist()
     origin, numbers = numbers[:3], numbers[3:]
     points = sites.points.reshape(len(sites.basins), -1)[:, : int(axes)]
     cells = np.flatnonzero((sites.depths < _NO_CELL) & (sites.basins >= 0))
-    sides = 0.5 ** sites.depths[cells, None]
-    corners = np.indices((3,) * int(axes)).reshape(int(axes), -1).T / 2
-    points = np.vstack([points, *((points[cells] // sides + at) * sides for at in corners)])
+    parts, basins = [points], [sites.basins]
+    for depth in np.unique(sites.depths[cells]):
+        alike, side = cells[sites.depths[cells] == depth], 0.5**depth
+        # A wide cell gets more places, or the outline would pass between them.
+        steps = int(np.clip(2 ** (np.median(sites.depths[cells]) - depth + 1), 2, 16))
+        lattice = np.indices((steps + 1,) * int(axes)).reshape(int(axes), -1).T / steps
+        parts += [(points[alike] // side + at) * side for at in lattice]
+        basins.append(np.tile(sites.basins[alike], len(lattice)))
+    points = np.vstack(parts)
     places = np.tile(origin, (len(points), 1))
     for values in points.T:
         column, end = int(numbers[0]), 2 + 3 * int(numbers[1])
@@ -193,7 +199,7 @@ def _unframed(sites: SiteMap) -> tuple[Floats, Integers]:
         tie, numbers = np.searchsorted(low, values) - 1, numbers[end:]
         untied = np.where(values < high[tie], tied[tie], values)
         places[:, column] += (untied - _FRAME_MARGIN) / scale
-    return places, np.r_[sites.basins, np.tile(sites.basins[cells], len(corners))]
+    return places, np.concatenate(basins)
 
 
 def _probed(model: FieldModel, job: Job, on_sphere: bool) -> tuple[Floats, Integers]:
