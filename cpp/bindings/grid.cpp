@@ -32,8 +32,7 @@ py::dict to_dict(GridModel model) {
       "centre"_a = to_array(std::move(centres)), "joins"_a = to_array(std::move(pairs)),
       "join_times"_a = column(model.joins, [](const Join& join) { return join.time; }),
       "ranking"_a = to_array(std::move(model.ranking)),
-      "resolutions"_a = to_array(std::move(model.resolutions)), "clusters"_a = model.clusters,
-      "end_time"_a = model.end_time);
+      "resolutions"_a = to_array(std::move(model.resolutions)), "end_time"_a = model.end_time);
 }
 
 py::array to_table(Examples examples) {
